@@ -1,0 +1,1 @@
+"""Serving with NumPy and ONNX Runtime: signals, scores and paths."""

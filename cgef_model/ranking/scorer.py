@@ -1,0 +1,57 @@
+"""What the finder needs from a model, whichever it is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from cgef_model.results import Query, RankBy
+from cgef_model.store.history import Floats, History, Ints
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A new question, encoded, with the facts that it may see."""
+
+    query: Query
+    past: History  # cut at the query's `as_of`
+    vector: Floats  # [width], of unit length: the title's
+    similarity: Floats  # [past questions]: cosine with each title
+    body_similarity: Floats | None  # the same for title and body together
+
+
+@dataclass(frozen=True)
+class Walks:
+    """The walks of one length that end at one expert, over the edges of `Asked.past`.
+
+    A walk is worth the product of `attention[hop][edge]` along it, times `match[far end]`. Hop 0 is at the expert,
+    so even hops are a user's attention to a question. The far end is a question if the number of hops is odd.
+    """
+
+    attention: tuple[Floats, ...]  # per hop, [past edges]; 0 for an edge that the model does not know
+    match: Floats  # [past questions] or [past users]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One question's score for everyone in `Asked.past.user_ids`."""
+
+    parts: dict[str, Floats]  # name to [past users]
+    walks: Callable[[int, int], Walks]  # (user row, hops from 1 to `layers`)
+    layers: int
+    chance: Floats | None = None
+    ranked: Ints | None = None  # the user rows that the model can rank, if not all
+
+    @cached_property
+    def total(self) -> Floats:
+        return np.sum(list(self.parts.values()), axis=0, dtype=np.float64)  # type: ignore[no-any-return]
+
+
+class Scorer(Protocol):
+    """Built as `Scorer(model: Model, history: History, vectors: TitleVectors)`."""
+
+    reads_body: bool
+
+    def score(self, asked: Asked, by: RankBy) -> Scores: ...

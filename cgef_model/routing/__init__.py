@@ -1,0 +1,1 @@
+"""The backlog, coverage of subjects, and drafts."""

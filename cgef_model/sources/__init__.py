@@ -1,0 +1,1 @@
+"""Readers that turn dumps, exports and the API into records."""

@@ -1,0 +1,25 @@
+"""Times are whole Unix seconds, the finest unit that dumps and the API share."""
+
+from datetime import UTC, datetime
+
+from cgef_model.errors import InputError
+
+HOUR = 3600
+DAY = 24 * HOUR
+
+
+def parse_time(text: str) -> int:
+    """Read an ISO date or time; without a zone it is UTC."""
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise InputError(f"{text!r} is not an ISO time. Write it like 2024-01-31 or 2024-01-31T09:30:00Z.") from None
+    return int(moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).timestamp())
+
+
+def iso_time(seconds: int) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def iso_date(seconds: int) -> str:
+    return iso_time(seconds)[:10]

@@ -1,0 +1,1 @@
+"""Training: the only importer of torch, torch_geometric and transformers."""
