@@ -1,0 +1,62 @@
+"""Read a site's facts, as they stood when they were opened."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from cgef_model.records import Question, User
+from cgef_model.store.history import History, load_history
+
+
+class Facts:
+    """One read transaction, so that a writer's commit never shows half-way. Open again to see newer facts.
+
+    `meta` holds "host" (or None) and "data_until".
+    """
+
+    def __init__(self, file: Path) -> None:
+        self.connection = sqlite3.connect(file, check_same_thread=False, isolation_level=None)
+        self.connection.execute("BEGIN")
+        self.meta: dict[str, Any] = dict(self.select("SELECT key, value FROM meta"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def select(self, sql: str, *values: object) -> list[Any]:
+        return self.connection.execute(sql, values).fetchall()
+
+    @cached_property
+    def history(self) -> History:
+        return load_history(self.connection)
+
+    def url(self, kind: str, id: int) -> str | None:
+        """The link to a "q", an "a" or one of the "users"."""
+        return f"https://{self.meta['host']}/{kind}/{id}" if self.meta.get("host") else None
+
+    def questions(self, ids: Iterable[int]) -> dict[int, Question]:
+        return {row[0]: Question(*row) for row in self._by_id(f"SELECT {', '.join(Question._fields)} FROM questions", ids)}
+
+    def titles(self, ids: Iterable[int]) -> dict[int, str]:
+        return dict(self._by_id("SELECT id, title FROM questions", ids))
+
+    def duplicates(self, ids: Iterable[int]) -> dict[int, int]:
+        """The original of each of these questions that is marked as a duplicate."""
+        return dict(self._by_id("SELECT question_id, original_id FROM duplicates", ids, "question_id"))
+
+    def users(self, ids: Iterable[int]) -> dict[int, User]:
+        """Every one of these users; those without a row are named as the site names them by default."""
+        wanted = [int(id) for id in ids]
+        known = {row[0]: User(*row) for row in self._by_id("SELECT id, name, last_visit FROM users", wanted)}
+        return {id: known.get(id) or User(id, f"user{id}", None) for id in wanted}
+
+    def _by_id(self, select: str, ids: Iterable[int], key: str = "id") -> list[Any]:
+        return self.select(f"{select} WHERE {key} IN (SELECT value FROM json_each(?))", json.dumps([*map(int, ids)]))
