@@ -1,0 +1,32 @@
+"""The short result that training ends with: the model beside the best simple list."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from cgef_model.evaluation.baselines import MOST_ANSWERS, SimpleLists
+from cgef_model.evaluation.metrics import hit, reciprocal_rank
+from cgef_model.evaluation.outcomes import TOP, AnswerKey, Outcomes
+from cgef_model.store.history import Floats, History, Ints
+from cgef_model.store.model_card import HeldOut
+
+
+def held_out_result(
+    history: History, question_rows: Ints, score: Callable[[int], Floats], cut: int | None = None
+) -> HeldOut:
+    """Rank everyone but the asker for those of `question_rows` that someone else answered.
+
+    `score(question_row)` covers the first n of `history.user_ids`; anyone later, or scored -inf, is a miss.
+    `cut` freezes the simple lists' facts; without it they see everything up to each question.
+    """
+    rows = np.asarray(question_rows, np.int64)
+    key = AnswerKey(history, np.sort(rows[np.isin(rows, history.question_rows)]))
+    mrr, hit_at_5 = _means(key.mark(score(int(row)) for row in key.question_rows))
+    lists = {name: _means(outcomes) for name, outcomes in key.mark_lists(SimpleLists(history), cut).items()}
+    best = max(lists, key=lists.__getitem__, default=MOST_ANSWERS)
+    return HeldOut(len(key.question_rows), mrr, hit_at_5, best, *lists.get(best, (0.0, 0.0)))
+
+
+def _means(outcomes: Outcomes) -> tuple[float, float]:
+    reciprocals, hits = reciprocal_rank(outcomes.labelled_ranks), hit(outcomes.answerer_ranks, TOP)
+    return float(reciprocals.sum() / max(1, len(reciprocals))), float(hits.sum() / max(1, len(hits)))
