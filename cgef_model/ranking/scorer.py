@@ -20,6 +20,18 @@ class Asked:
     vector: Floats  # [width], of unit length: the title's
     similarity: Floats  # [past questions]: cosine with each title
     body_similarity: Floats | None  # the same for title and body together
+    own_row: int | None = None  # the question's own row, if it is already on the site
+
+    @cached_property
+    def standard_similarity(self) -> Floats:
+        return standardise(self.similarity)
+
+
+def standardise(similarity: Floats) -> Floats:
+    """Standard deviations above the mean, which unlike cosines mean the same for every encoder and site."""
+    if not len(similarity):
+        return similarity
+    return (similarity - similarity.mean()) / max(similarity.std(), np.float32(1e-6))  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,9 @@ class Scores:
     @cached_property
     def total(self) -> Floats:
         return np.sum(list(self.parts.values()), axis=0, dtype=np.float64)  # type: ignore[no-any-return]
+
+    def parts_of(self, user_row: int) -> dict[str, float]:
+        return {name: float(part[user_row]) for name, part in self.parts.items()}
 
 
 class Scorer(Protocol):

@@ -91,7 +91,9 @@ def rows_of(wanted: Ints, ids: Ints) -> Ints:
 def build_history(connection: sqlite3.Connection, since: int | None = None) -> History:
     """Read the facts, or only the questions asked from `since` on, with their answers."""
     window = "1" if since is None else f"q.created >= {int(since)}"
-    questions = connection.execute(f"SELECT id, created, ifnull(asker_id, 0), title, tags FROM questions q WHERE {window}")
+    questions = connection.execute(
+        f"SELECT id, created, ifnull(asker_id, 0), title, tags FROM questions q WHERE {window}"
+    )
     rows = sorted(questions, key=lambda row: (row[1], row[0]))
     numbers = np.array([(*row[:3], title_key(row[3])) for row in rows], np.int64).reshape(-1, 4).T.copy()
     tags: dict[str, int] = {}

@@ -1,27 +1,20 @@
 """Title vectors, cached by title in one append-only file per encoder, and memory-mapped to serve."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cgef_model.progress import Progress, Step, silent
+from cgef_model.ranking.encoder import Encoder
 from cgef_model.store.facts import Facts
 from cgef_model.store.history import Floats, History, Ints, rows_of
 from cgef_model.store.site import Site
 
-_SAVE_EVERY = 512
+_SAVE_EVERY = 2048
 _BLOCK_ROWS = 512  # widened to floats, a block stays in the CPU's cache
 
 Bytes = NDArray[np.int8]
-
-
-class Encodes(Protocol):
-    fingerprint: str
-    width: int
-    encode: Callable[[Sequence[str]], Floats]
 
 
 def quantise(vectors: Floats) -> tuple[Bytes, Floats]:
@@ -42,7 +35,7 @@ class TitleVectors:
     def __init__(
         self,
         site: Site,
-        encoder: Encodes,
+        encoder: Encoder,
         facts: Facts,
         history: History,
         *,
@@ -80,8 +73,8 @@ class TitleVectors:
         records = self._records[self._rows[question_rows]]
         return records["code"] * records["scale"][:, None]  # type: ignore[no-any-return]
 
-    def project(self, directions: Floats) -> Floats:
-        """[directions, questions]: the dot product of each question's vector with each of [directions, width]."""
+    def project(self, directions: Floats, questions: int | None = None) -> Floats:
+        """[directions, questions]: the dot product of each of [directions, width] with the first `questions`."""
         codes, scales = quantise(directions)
         right = codes.T.astype(np.float32)
         products = np.empty((len(self._records), len(directions)), np.float32)
@@ -92,7 +85,7 @@ class TitleVectors:
             np.matmul(block[: len(part)], right, out=products[start : start + len(part)])
         products *= self._records["scale"][:, None]
         lengths = (scales * np.linalg.norm(directions, axis=1)).astype(np.float32)
-        return products.T[:, self._rows] * lengths[:, None]
+        return np.take(products.T, self._rows[:questions], axis=1) * lengths[:, None]
 
     def _find(self, history: History) -> Ints:
         return rows_of(history.title_keys, np.array(self._records["key"]))

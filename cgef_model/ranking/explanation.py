@@ -1,0 +1,40 @@
+"""Turn one expert's walks into paths with titles, names and links."""
+
+from typing import Literal
+
+from cgef_model.ranking.scorer import Scores
+from cgef_model.ranking.walks import best_walks
+from cgef_model.results import Node, Path
+from cgef_model.store.facts import Facts
+from cgef_model.store.history import History
+
+
+def paths_to(facts: Facts, past: History, scores: Scores, user_row: int, limit: int | None) -> tuple[Path, ...]:
+    """The best `limit` paths of each length, by falling contribution."""
+    whole = sum(abs(float(part[user_row])) for part in scores.parts.values())
+    paths = []
+    for hops in range(1, scores.layers + 1):
+        walks = scores.walks(user_row, hops)
+        found = best_walks(past, walks, user_row, limit)
+        names = {id: user.name for id, user in facts.users(set(past.user_ids[found.nodes[:, ::2]].flat)).items()}
+        titles = facts.titles(set(past.question_ids[found.nodes[:, 1::2]].flat))
+        for edges, rows, worth in zip(found.edges, found.nodes, found.worth.tolist(), strict=True):
+            nodes = [
+                _node(facts, "question", int(past.question_ids[row]), titles)
+                if depth % 2
+                else _node(facts, "user", int(past.user_ids[row]), names)
+                for depth, row in enumerate(rows)
+            ]
+            path = Path(
+                nodes=tuple(reversed(nodes)),
+                attention=tuple(float(walks.attention[hop][edges[hop]]) for hop in reversed(range(hops))),
+                answer_ids=tuple(past.answer_ids[edges[::-1]].tolist()),
+                contribution=worth,
+                share=worth / whole if whole else 0.0,
+            )
+            paths.append(path)
+    return tuple(sorted(paths, key=lambda path: -path.contribution))
+
+
+def _node(facts: Facts, kind: Literal["question", "user"], id: int, labels: dict[int, str]) -> Node:
+    return Node(kind, id, labels[id], facts.url("q" if kind == "question" else "users", id))
