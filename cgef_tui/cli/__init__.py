@@ -1,0 +1,1 @@
+"""Thin Typer commands. Each imports its work late, so that the others start quickly."""
