@@ -1,26 +1,34 @@
 """Read a site's facts, as they stood when they were opened."""
 
 import json
-import sqlite3
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from cgef_model.records import Question, User
+from cgef_model.store.database import begin, damaged_facts, explained
 from cgef_model.store.history import History, load_history
+
+COUNTS = ("questions", "answers", "answerers", "tags")
 
 
 class Facts:
     """One read transaction, so that a writer's commit never shows half-way. Open again to see newer facts.
 
-    `meta` holds "host" (or None) and "data_until".
+    `meta` holds "host" (or None), "data_until", "dump_until" (the dump's newest post) and the COUNTS.
     """
 
     def __init__(self, file: Path) -> None:
-        self.connection = sqlite3.connect(file, check_same_thread=False, isolation_level=None)
-        self.connection.execute("BEGIN")
-        self.meta: dict[str, Any] = dict(self.select("SELECT key, value FROM meta"))
+        self.file = file
+        self.connection = begin(file)
+        try:
+            self.meta: dict[str, Any] = dict(self.select("SELECT key, value FROM meta"))
+            if not all(isinstance(self.meta.get(key), int) for key in ("data_until", "dump_until", *COUNTS)):
+                raise damaged_facts(file, "their summary is missing")
+        except BaseException:
+            self.close()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -32,18 +40,31 @@ class Facts:
         self.connection.close()
 
     def select(self, sql: str, *values: object) -> list[Any]:
-        return self.connection.execute(sql, values).fetchall()
+        with explained(self.file):
+            return self.connection.execute(sql, values).fetchall()
 
     @cached_property
     def history(self) -> History:
-        return load_history(self.connection)
+        try:
+            with explained(self.file):
+                return load_history(self.connection)
+        except (TypeError, ValueError) as error:
+            raise damaged_facts(self.file, error) from error
+
+    def verify(self) -> None:
+        """Read every page, and raise if one is damaged."""
+        ((verdict,),) = self.select("PRAGMA quick_check(1)")
+        if verdict != "ok":
+            raise damaged_facts(self.file, verdict.splitlines()[-1])
 
     def url(self, kind: str, id: int) -> str | None:
         """The link to a "q", an "a" or one of the "users"."""
         return f"https://{self.meta['host']}/{kind}/{id}" if self.meta.get("host") else None
 
     def questions(self, ids: Iterable[int]) -> dict[int, Question]:
-        return {row[0]: Question(*row) for row in self._by_id(f"SELECT {', '.join(Question._fields)} FROM questions", ids)}
+        return {
+            row[0]: Question(*row) for row in self._by_id(f"SELECT {', '.join(Question._fields)} FROM questions", ids)
+        }
 
     def titles(self, ids: Iterable[int]) -> dict[int, str]:
         return dict(self._by_id("SELECT id, title FROM questions", ids))

@@ -1,0 +1,56 @@
+"""Folders, .zip and .7z files behind one interface: list the members, then stream the chosen ones."""
+
+import os
+import zipfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import IO, Protocol
+
+from cgef_model.sources.members import Member
+
+CHUNK_BYTES = 1 << 20
+MAX_FOLDER_DEPTH = 3
+
+Receive = Callable[[Member, bytes], None]  # called with each chunk in turn, and with b"" at a member's end
+
+
+class Container(Protocol):
+    members: list[Member]
+
+    def route(self, chosen: list[Member]) -> list[Member]:
+        """Every member that has to be decoded to reach the chosen ones."""
+
+    def stream(self, route: list[Member], receive: Receive) -> None: ...
+
+
+def copy(file: IO[bytes], member: Member, receive: Receive) -> None:
+    while chunk := file.read(CHUNK_BYTES):
+        receive(member, chunk)
+    receive(member, b"")
+
+
+def files_under(folder: Path) -> list[Path]:
+    files = []
+    for parent, folders, names in os.walk(folder):
+        deep = len(Path(parent).relative_to(folder).parts) >= MAX_FOLDER_DEPTH
+        folders[:] = [] if deep else [name for name in folders if not name.startswith(".")]
+        files += [file for name in names if (file := Path(parent, name)).is_file()]
+    return sorted(files)
+
+
+def members_of(folder: Path, files: Sequence[Path]) -> list[Member]:
+    return [Member(file.relative_to(folder).as_posix(), file.stat().st_size) for file in files]
+
+
+class Zip:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._archive = zipfile.ZipFile(file)
+        self.members = [Member(each.filename, each.file_size) for each in self._archive.infolist() if not each.is_dir()]
+
+    def route(self, chosen: list[Member]) -> list[Member]:
+        return chosen
+
+    def stream(self, route: list[Member], receive: Receive) -> None:
+        for member in route:
+            with self._archive.open(member.name) as file:
+                copy(file, member, receive)
