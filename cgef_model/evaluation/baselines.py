@@ -13,6 +13,7 @@ MOST_ANSWERS = "most answers"
 TOP_IN_TAGS = "top in tags"
 RECENTLY_ACTIVE = "recently active"
 SIMILAR_TITLES = "similar titles"
+RECENTLY_ACCEPTED = "recently accepted"
 
 HALF_LIFE = 30 * DAY
 NEIGHBOURS = 50
@@ -37,8 +38,7 @@ class SimpleLists:
         # One entry per (answer, tag of its question), in time order.
         self._tagged_edges, pairs = self._pairs_of.pairs(history.question_rows)
         self._entries_of = Groups(history.tag_rows[pairs])
-        # Decay scales everyone alike, so one reference time gives the right order at every moment.
-        self._recency = np.exp2((history.answered - history.end) / HALF_LIFE)
+        self._recency = _recency(history)
         self._rewind()
 
     def scores(self, question_rows: Ints, cut: int | None = None) -> Iterator[dict[str, Floats]]:
@@ -95,3 +95,14 @@ class SimpleLists:
         past = edges < self._edges
         totals = np.bincount(self._history.user_rows[edges[past]], weights[past], self._users)
         return totals.astype(np.float64, copy=False)
+
+
+def recently_accepted(history: History) -> Floats:
+    """[users]: accepted answers, fading like those of "recently active". It does not read the question."""
+    weights = _recency(history) * history.accepted
+    return np.bincount(history.user_rows, weights, len(history.user_ids)).astype(np.float64)
+
+
+def _recency(history: History) -> Floats:
+    """[answers]. Decay scales everyone alike, so one reference time gives the right order at every moment."""
+    return np.exp2((history.answered - history.end) / HALF_LIFE)

@@ -49,10 +49,8 @@ def ndcg(ranks: Floats, depth: int = 10) -> Floats:
     return hit(ranks, depth) / np.log2(1 + ranks)
 
 
-def estimate(values: Floats) -> Estimate | None:
-    """The mean of one value per question, with a percentile bootstrap interval. None without questions."""
-    if not len(values):
-        return None
+def estimate(values: Floats) -> Estimate:
+    """The mean of one value per question, with a percentile bootstrap interval. There must be a question."""
     random = np.random.default_rng(0)
     batch = max(1, _DRAWS_AT_ONCE // len(values))
     sizes = [min(batch, RESAMPLES - start) for start in range(0, RESAMPLES, batch)]
