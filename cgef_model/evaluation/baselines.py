@@ -35,9 +35,10 @@ class SimpleLists:
         self._history, self._vectors = history, vectors
         self._edges_of = Groups(history.question_rows)
         self._pairs_of = Groups(history.tagged_rows)
-        # One entry per (answer, tag of its question), in time order.
+        # One entry per (answer, tag of its question), in time order. Each adds to a cell: a (tag, user) that occurs.
         self._tagged_edges, pairs = self._pairs_of.pairs(history.question_rows)
-        self._entries_of = Groups(history.tag_rows[pairs])
+        keys = history.tag_rows[pairs] * len(history.user_ids) + history.user_rows[self._tagged_edges]
+        self._cell_keys, self._cells = np.unique(keys, return_inverse=True)
         self._recency = _recency(history)
         self._rewind()
 
@@ -52,20 +53,20 @@ class SimpleLists:
             for index, row in enumerate(rows):
                 asked = int(self._history.asked[row])
                 self._move_to(asked if cut is None else min(asked, cut))
-                answers = self._answers[: self._users].copy()
                 lists = {
-                    MOST_ANSWERS: answers,
-                    TOP_IN_TAGS: self._in_tags(row) + _TIE_BREAK * answers,
+                    MOST_ANSWERS: self._answers[: self._users].copy(),
+                    TOP_IN_TAGS: self._in_tags(row),
                     RECENTLY_ACTIVE: self._recent[: self._users].copy(),
                 }
                 if similarity is not None:
-                    lists[SIMILAR_TITLES] = self._on_similar(similarity[index]) + _TIE_BREAK * answers
+                    lists[SIMILAR_TITLES] = self._on_similar(similarity[index])
                 yield lists
 
     def _rewind(self) -> None:
         self._edges = self._users = 0
         self._answers = np.zeros(len(self._history.user_ids))
         self._recent = np.zeros(len(self._history.user_ids))
+        self._in_cell = np.zeros(len(self._cell_keys))
         self._was_answered = np.zeros(len(self._history.question_ids), bool)
 
     def _move_to(self, moment: int) -> None:
@@ -76,25 +77,27 @@ class SimpleLists:
         users = self._history.user_rows[new]
         np.add.at(self._answers, users, 1.0)
         np.add.at(self._recent, users, self._recency[new])
+        np.add.at(self._in_cell, self._cells[slice(*np.searchsorted(self._tagged_edges, [self._edges, edges]))], 1.0)
         self._was_answered[self._history.question_rows[new]] = True
         self._edges, self._users = edges, max(self._users, int(users.max(initial=-1)) + 1)
 
     def _in_tags(self, question_row: int) -> Floats:
-        tags = self._history.tag_rows[self._pairs_of[question_row]]
-        edges = self._tagged_edges[self._entries_of.pairs(tags)[1]]
-        return self._per_user(edges, np.ones(len(edges)))
+        totals = _TIE_BREAK * self._answers[: self._users]
+        for tag in self._history.tag_rows[self._pairs_of[question_row]]:
+            first = tag * len(self._history.user_ids)
+            cells = slice(*np.searchsorted(self._cell_keys, [first, first + self._users]))
+            totals[self._cell_keys[cells] - first] += self._in_cell[cells]
+        return totals
 
     def _on_similar(self, similarity: Floats) -> Floats:
         nearest = np.flatnonzero(self._was_answered)
         if len(nearest) > NEIGHBOURS:
             nearest = nearest[np.argpartition(similarity[nearest], -NEIGHBOURS)[-NEIGHBOURS:]]
         owners, edges = self._edges_of.pairs(nearest)
-        return self._per_user(edges, similarity[nearest[owners]].clip(0))
-
-    def _per_user(self, edges: Ints, weights: Floats) -> Floats:
         past = edges < self._edges
-        totals = np.bincount(self._history.user_rows[edges[past]], weights[past], self._users)
-        return totals.astype(np.float64, copy=False)
+        totals = _TIE_BREAK * self._answers[: self._users]
+        np.add.at(totals, self._history.user_rows[edges[past]], similarity[nearest[owners[past]]].clip(0))
+        return totals
 
 
 def recently_accepted(history: History) -> Floats:

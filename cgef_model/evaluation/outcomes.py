@@ -60,7 +60,7 @@ class AnswerKey:
         return Outcomes(np.full(count, np.nan), np.full(count, np.inf), np.full((count, TOP), -1))
 
     def _mark(self, outcomes: Outcomes, index: int, scores: Floats) -> None:
-        scores = np.array(scores, np.float64)
+        scores = np.fmax(scores, -np.inf, dtype=np.float64)  # a copy, in which NaN is unranked too
         if 0 <= self._askers[index] < len(scores):
             scores[self._askers[index]] = -np.inf
         edges = self.edges[index]
@@ -68,15 +68,15 @@ class AnswerKey:
         if len(accepted := answerers[self.history.accepted[edges]]):
             outcomes.accepted_ranks[index] = first_rank(scores, accepted)
         outcomes.answerer_ranks[index] = first_rank(scores, answerers)
-        top = best_rows(scores)
+        top = _take_best(scores)
         outcomes.top_rows[index, : len(top)] = top
 
 
-def best_rows(scores: Floats) -> Ints:
-    """The TOP ranked rows with the highest scores, best first."""
-    left, rows = np.where(scores > -np.inf, scores, -np.inf), []
+def _take_best(scores: Floats) -> Ints:
+    """The TOP ranked rows with the highest scores, best first. Their scores are overwritten."""
+    rows: list[np.intp] = []
     # A few passes of argmax beat a partition, which crawls through the long runs of equal scores that lists have.
-    while len(rows) < min(TOP, len(left)) and left[row := left.argmax()] > -np.inf:
+    while len(rows) < min(TOP, len(scores)) and scores[row := scores.argmax()] > -np.inf:
         rows.append(row)
-        left[row] = -np.inf
+        scores[row] = -np.inf
     return np.array(rows, np.int64)
