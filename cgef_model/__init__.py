@@ -9,58 +9,84 @@ Each name loads on first use, so importing the package costs nothing. The librar
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from cgef_model.demo import ingest_demo as ingest_demo
-    from cgef_model.errors import CgefError as CgefError
-    from cgef_model.ingest import IngestSummary as IngestSummary
-    from cgef_model.progress import Step as Step
-    from cgef_model.ranking.finder import Finder as Finder
-    from cgef_model.results import Explanation as Explanation
-    from cgef_model.results import Query as Query
-    from cgef_model.results import Suggestion as Suggestion
-    from cgef_model.results import Suggestions as Suggestions
-    from cgef_model.settings import Settings as Settings
-    from cgef_model.settings import make_settings as make_settings
-    from cgef_model.sites import SiteInfo as SiteInfo
-    from cgef_model.sites import remove_site as remove_site
-    from cgef_model.sites import site_info as site_info
-    from cgef_model.store.model_card import ModelCard as ModelCard
-    from cgef_model.store.site import Site as Site
-    from cgef_model.store.site import find_site as find_site
-    from cgef_model.store.site import list_sites as list_sites
-    from cgef_model.training.train import train as train
+    from cgef_model.demo import ingest_demo
+    from cgef_model.errors import CgefError
+    from cgef_model.evaluation.paper_protocol import evaluate_paper
+    from cgef_model.evaluation.replay import evaluate
+    from cgef_model.ingest import IngestSummary
+    from cgef_model.ingest import ingest as ingest_dump
+    from cgef_model.progress import Step
+    from cgef_model.ranking.finder import Finder
+    from cgef_model.results import Explanation, Query, Suggestion, Suggestions
+    from cgef_model.settings import Settings, make_settings
+    from cgef_model.sites import SiteInfo, remove_site, site_info
+    from cgef_model.store.model_card import ModelCard
+    from cgef_model.store.site import Site, find_site, list_sites
+    from cgef_model.sync import sync as sync_site
+    from cgef_model.training.train import train
+
+__all__ = [
+    "CgefError",
+    "Explanation",
+    "Finder",
+    "IngestSummary",
+    "ModelCard",
+    "Query",
+    "Settings",
+    "Site",
+    "SiteInfo",
+    "Step",
+    "Suggestion",
+    "Suggestions",
+    "evaluate",
+    "evaluate_paper",
+    "find_site",
+    "ingest_demo",
+    "ingest_dump",
+    "list_sites",
+    "make_settings",
+    "remove_site",
+    "site_info",
+    "sync_site",
+    "train",
+]
 
 _HOMES = {
-    "CgefError": "errors",
-    "Explanation": "results",
-    "Finder": "ranking.finder",
-    "IngestSummary": "ingest",
-    "ModelCard": "store.model_card",
-    "Query": "results",
-    "Settings": "settings",
-    "Site": "store.site",
-    "SiteInfo": "sites",
-    "Step": "progress",
-    "Suggestion": "results",
-    "Suggestions": "results",
-    "find_site": "store.site",
-    "ingest_demo": "demo",
-    "list_sites": "store.site",
-    "make_settings": "settings",
-    "remove_site": "sites",
-    "site_info": "sites",
-    "train": "training.train",
+    "CgefError": "errors.CgefError",
+    "Explanation": "results.Explanation",
+    "Finder": "ranking.finder.Finder",
+    "IngestSummary": "ingest.IngestSummary",
+    "ModelCard": "store.model_card.ModelCard",
+    "Query": "results.Query",
+    "Settings": "settings.Settings",
+    "Site": "store.site.Site",
+    "SiteInfo": "sites.SiteInfo",
+    "Step": "progress.Step",
+    "Suggestion": "results.Suggestion",
+    "Suggestions": "results.Suggestions",
+    "evaluate": "evaluation.replay.evaluate",
+    "evaluate_paper": "evaluation.paper_protocol.evaluate_paper",
+    "find_site": "store.site.find_site",
+    "ingest_demo": "demo.ingest_demo",
+    "ingest_dump": "ingest.ingest",
+    "list_sites": "store.site.list_sites",
+    "make_settings": "settings.make_settings",
+    "remove_site": "sites.remove_site",
+    "site_info": "sites.site_info",
+    "sync_site": "sync.sync",
+    "train": "training.train.train",
 }
 
-if not TYPE_CHECKING:
-    __all__ = list(_HOMES)
+if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        module, _, attribute = _HOMES[name].rpartition(".")
+        return getattr(import_module(f"{__name__}.{module}"), attribute)
 
     def __dir__() -> list[str]:
         return __all__

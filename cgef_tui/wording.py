@@ -1,9 +1,11 @@
 """The words that the CLI and the TUI share. Everything here is plain text."""
 
+import errno
 import time
 
-from cgef_model.results import Expert, Node, Path, Suggestion
+from cgef_model.results import Expert, Node, PastQuestion, Path, Suggestion
 from cgef_model.store.model_card import HeldOut
+from cgef_model.text import one_line
 from cgef_model.times import DAY, iso_date
 
 
@@ -48,7 +50,8 @@ def share(fraction: float) -> str:
 
 
 def strength(value: float) -> str:
-    return "strong" if value >= 0.66 else "fair" if value >= 0.33 else "weak"
+    """A word for a person's share of the model's belief, which adds up to 1 over everyone."""
+    return "strong" if value >= 0.15 else "fair" if value >= 0.04 else "weak"
 
 
 def match(suggestion: Suggestion) -> str:
@@ -91,9 +94,29 @@ def _named(node: Node) -> str:
     return f"“{node.label}”"
 
 
+def question_warning(question: PastQuestion) -> str | None:
+    """Why a question on the site may need nobody."""
+    return {
+        "closed": "This question is closed, so nobody can answer it unless it is reopened.",
+        "duplicate": "This question is closed as a duplicate, so nobody can answer it unless it is reopened.",
+        "solved": "This question already has an accepted answer.",
+    }.get(question.status)
+
+
 def held_out_sentence(result: HeldOut) -> str:
     return (
         f"On the {count(result.questions, 'newest question')}, held out from training, an answerer was in the top five "
-        f"{percent(result.hit_at_5)} of the time; the best simple list ({result.best_list}) managed "
-        f"{percent(result.best_list_hit_at_5)}."
+        f"{percent(result.hit_at_5)} of the time (MRR {result.mrr:.2f}). The best simple list, {result.best_list}, "
+        f"managed {percent(result.best_list_hit_at_5)} (MRR {result.best_list_mrr:.2f})."
     )
+
+
+def describe(error: Exception) -> str:
+    """The cause and the way out. A message may quote a file or a site, so it loses its control codes."""
+    message = str(error)
+    if isinstance(error, MemoryError):
+        message = "There is not enough memory. Close other programs, or train on recent questions with --since DATE."
+    elif isinstance(error, OSError) and error.strerror:
+        advice = "Free some space" if error.errno == errno.ENOSPC else "Check the path and its permissions"
+        message = f"{error.strerror}{f': {error.filename}' if error.filename else ''}. {advice}, then try again."
+    return "\n".join(line[: len(line) - len(line.lstrip(" "))] + one_line(line) for line in message.split("\n"))

@@ -1,5 +1,6 @@
 """A made-up site about home baking, for someone with no dump yet. Its people and posts are invented."""
 
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -27,4 +28,5 @@ def ingest_demo(progress: Progress = silent) -> "IngestSummary":
     from cgef_model.ingest import ingest
 
     with TemporaryDirectory() as scratch:
-        return ingest(write_demo(Path(scratch) / "demo"), name=DEMO_SITE, replace=True, progress=progress)
+        summary = ingest(write_demo(Path(scratch) / "demo"), name=DEMO_SITE, replace=True, progress=progress)
+    return replace(summary, notices=())  # the advice to give a host is for real sites

@@ -1,6 +1,5 @@
 """The `cgef` program: its commands, and the one place where errors become exit codes."""
 
-import errno
 import io
 import os
 import sys
@@ -28,6 +27,7 @@ SECTIONS = {
         "train": "ingest",
         "info": "sites",
         "sites": "sites",
+        "settings": "settings",
     },
 }
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
@@ -78,21 +78,10 @@ class Program(TyperGroup):
             typer.echo("\nStopped. What had been saved is kept.", err=True)
             raise typer.Exit(130) from None
         except (CgefError, OSError, MemoryError) as error:
+            from cgef_tui.wording import describe
+
             typer.echo(f"Error: {describe(error)}", err=True)
             raise typer.Exit(1) from None
-
-
-def describe(error: Exception) -> str:
-    """The cause and the way out. A message may quote a file or a site, so it loses its control codes."""
-    from cgef_model.text import one_line
-
-    message = str(error)
-    if isinstance(error, MemoryError):
-        message = "There is not enough memory. Close other programs, or train on recent questions with --since DATE."
-    elif isinstance(error, OSError) and error.strerror:
-        advice = "Free some space" if error.errno == errno.ENOSPC else "Check the path and its permissions"
-        message = f"{error.strerror}{f': {error.filename}' if error.filename else ''}. {advice}, then try again."
-    return "\n".join(line[: len(line) - len(line.lstrip(" "))] + one_line(line) for line in message.split("\n"))
 
 
 app = typer.Typer(

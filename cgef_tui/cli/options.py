@@ -40,3 +40,7 @@ ByOption = Annotated[
     Literal["chance", "fit"],
     typer.Option("--by", help="Rank by the chance of an answer, or by subject alone, dormant specialists included."),
 ]
+FetchOption = Annotated[
+    bool, typer.Option("--fetch", help="If the link or id is newer than the data, get that question from the site.")
+]
+QUESTION_HELP = "The question's title, in quotes; or its link or id, to use its tags, body and asker too."

@@ -34,8 +34,7 @@ SetOption = Annotated[
 ]
 
 
-def chosen_settings(
-    model: str,
+def chosen_values(
     assignments: list[str] | None = None,
     *,
     seed: int | None = None,
@@ -43,9 +42,8 @@ def chosen_settings(
     fine_tune: bool = False,
     epochs: int | None = None,
     since: str | None = None,
-) -> "Settings":
-    """Validated settings, so that a mistake shows before any long work starts."""
-    from cgef_model import make_settings
+) -> dict[str, object]:
+    """The settings that were typed, by name."""
     from cgef_model.times import parse_time
 
     named = {"seed": seed, "encoder": encoder, "fine_tune": fine_tune or None, "epochs": epochs}
@@ -60,4 +58,15 @@ def chosen_settings(
         if name in values:
             raise InputError(f"The setting {name} is given twice. Give it once.")
         values[name] = value
+    return values
+
+
+def chosen_settings(model: str, values: dict[str, object]) -> "Settings":
+    """Validated settings, so that a mistake shows before any long work starts."""
+    from cgef_model.settings import MODELS, make_settings
+
+    for name in values:
+        owners = [each for each, kind in MODELS.items() if name in kind.__dataclass_fields__]
+        if owners and model not in owners:
+            raise InputError(f"The setting {name} belongs to the {owners[0]} model. Add --model {owners[0]}.")
     return make_settings(model, **values)

@@ -1,0 +1,70 @@
+"""One person's score as a tree: each branch is a walk from a past question to them."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.text import Text
+from rich.tree import Tree
+
+from cgef_model import Explanation
+from cgef_model.results import Node, Path
+from cgef_tui import wording
+from cgef_tui.cli.output import link
+from cgef_tui.cli.paragraph import Paragraph
+
+_LEGEND = (
+    "A path starts at a past question or person that is matched with the new question, and each hop is a real answer. "
+    "Beside a path: what it adds to the score, and its share. In brackets: the attention on that hop."
+)
+
+
+def explanation_view(explanation: Explanation, rank: int | None, ranked: int) -> Iterator[RenderableType]:
+    expert = explanation.expert
+    place = f" is number {rank:,} of {ranked:,}" if rank else ""
+    yield Paragraph(link(expert.name, expert.url, "bold") + Text(f" ({expert.user_id}){place}") + _address(expert.url))
+    parts = " ".join(
+        f"{'-' if part < 0 else '+'} {name} {abs(part):.3f}" for name, part in explanation.parts.items()
+    ).removeprefix("+ ")
+    yield Paragraph(Text(f"Score {explanation.score:.3f} = {parts}"))
+    direct = [path for path in explanation.paths if path.hops == 1]
+    indirect = [path for path in explanation.paths if path.hops > 1]
+    yield from ("", _branches("First-order paths: their own answers", direct, "None add to this score."))
+    yield from ("", _branches("High-order paths: through co-answerers", indirect, "There are none for this person."))
+    yield ""
+    yield Paragraph(Text(f"The rest, {_amount(explanation.rest)}, is the paths not listed and all that is no path."))
+    yield Paragraph(Text(_LEGEND, "dim"))
+
+
+def _branches(title: str, paths: Sequence[Path], otherwise: str) -> Tree:
+    heading = Text(title, "bold")
+    if paths:
+        total, share = sum(path.contribution for path in paths), sum(path.share for path in paths)
+        heading = Text.assemble(heading, f" ({_amount(total)}, {wording.share(share)} of the score)")
+    tree = Tree(Paragraph(heading), guide_style="dim")
+    for path in paths:
+        worth = f"{_amount(path.contribution)} {wording.share(path.share)} "
+        branch = tree.add(
+            Paragraph(Text.assemble((worth, "green" if path.contribution >= 0 else "red"), _node(path.nodes[0])))
+        )
+        for hop, (node, attention) in enumerate(zip(path.nodes[1:], path.attention, strict=True)):
+            verb = f"{'also ' if hop else ''}answered{' by' if node.kind == 'user' else ''} "
+            label = link(node.label, node.url, "bold") if hop == path.hops - 1 else _node(node)
+            branch = branch.add(Paragraph(Text.assemble((f"[{wording.attention(attention)}] ", "cyan"), verb, label)))
+    if not paths:
+        tree.add(Text(otherwise))
+    return tree
+
+
+def _node(node: Node) -> Text:
+    if node.kind == "user":
+        return link(node.label, node.url, "bold") + Text(f" ({node.id})") + _address(node.url)
+    return link(f"“{node.label}”", node.url) + (_address(node.url) or Text(f" #{node.id}", "dim"))
+
+
+def _address(url: str | None) -> Text:
+    return link(f" {url}", url, "dim") if url else Text()
+
+
+def _amount(value: float) -> str:
+    """Small amounts keep two digits, so that none reads as nothing."""
+    return f"{value:+.3f}" if abs(value) >= 0.01 or not value else f"{value:+.2g}"

@@ -1,0 +1,82 @@
+"""`cgef suggest`."""
+
+from typing import Annotated
+
+import typer
+
+from cgef_model.errors import InputError
+from cgef_tui.cli.options import (
+    QUESTION_HELP,
+    ActiveWithinOption,
+    AskerOption,
+    AsOfOption,
+    BodyOption,
+    ByOption,
+    FetchOption,
+    JsonOption,
+    SiteOption,
+    TagsOption,
+    TopOption,
+)
+from cgef_tui.cli.output import print_json, show, tell
+
+FromOption = Annotated[
+    str | None,
+    typer.Option(
+        "--from",
+        metavar="FILE",
+        help="Many questions: JSON lines, CSV with a title column, or one title a line. '-' is standard input.",
+    ),
+]
+SimilarOption = Annotated[int, typer.Option("--similar", metavar="N", min=0, help="How many past questions to list.")]
+
+
+def suggest(
+    question: Annotated[str | None, typer.Argument(metavar="QUESTION", help=QUESTION_HELP)] = None,
+    site: SiteOption = None,
+    tags: TagsOption = None,
+    body: BodyOption = None,
+    asker: AskerOption = None,
+    top: TopOption = 10,
+    by: ByOption = "chance",
+    active_within: ActiveWithinOption = None,
+    as_of: AsOfOption = None,
+    similar: SimilarOption = 5,
+    fetch: FetchOption = False,
+    source: FromOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the people most likely to answer a question.
+
+    \b
+    Examples:
+      cgef suggest "Why does my stout taste sour?" --tag brewing
+      cgef suggest https://beer.stackexchange.com/q/1234
+      cgef suggest "What is a gose?" --by fit --active-within 365
+      cgef suggest --from questions.csv --json
+    """
+    if (question is None) == (source is None):
+        raise InputError('Give either a question, like "Why does my stout taste sour?", or a file of them with --from.')
+    from cgef_model import Finder
+    from cgef_tui.cli import suggestions_json
+    from cgef_tui.cli.question import Details, read_batch, read_question, site_for
+
+    with Finder(site_for(site, question)) as finder:
+        details = Details.read(finder, tags, body, asker, as_of)
+        if source is None:
+            asked = [(None, *read_question(finder, question or "", fetch))]
+        elif not (asked := read_batch(finder, source, fetch)):
+            tell("There are no questions in that input.")
+        batch = suggestions_json.BatchJson(finder, top)
+        for number, (id, query, past) in enumerate(asked):
+            query = details.added_to(query)
+            if as_json and source is not None:
+                print_json(batch.line(id, finder.rank(query, by=by, active_within=active_within)))
+                continue
+            found = finder.suggest(query, top=top, by=by, active_within=active_within, similar=similar)
+            if as_json:
+                print_json(suggestions_json.suggestions_json(finder, found, past))
+            else:
+                from cgef_tui.cli.suggestions_view import suggestions_view
+
+                show(*[""][:number], *suggestions_view(finder, query, past, found, id))
