@@ -134,8 +134,10 @@ def _store(
                         update.set_meta(host=host)
                 return Replacement(json.loads(facts.meta["skipped"]), 0, other_site=False), True
     with closing(dump.records(progress, spool=site.folder)) as records:
-        meta = {"source": signature}
-        return replace_facts(site, records, host=host, replace=replace, meta=meta, before_publishing=titles), False
+        stored = replace_facts(
+            site, records, host=host, replace=replace, source=signature, progress=progress, before_publishing=titles
+        )
+    return stored, False
 
 
 def _train(site: Site, settings: Settings | None, progress: Progress) -> ModelCard:

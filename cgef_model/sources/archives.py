@@ -1,5 +1,7 @@
 """Folders, .zip and .7z files behind one interface: list the members, then stream the chosen ones."""
 
+import bz2
+import copy
 import os
 import zipfile
 from collections.abc import Callable, Sequence
@@ -23,8 +25,11 @@ class Container(Protocol):
     def stream(self, route: list[Member], receive: Receive) -> None: ...
 
 
-def copy(file: IO[bytes], member: Member, receive: Receive) -> None:
-    while chunk := file.read(CHUNK_BYTES):
+def pour(file: IO[bytes], member: Member, receive: Receive, chunk_bytes: int = CHUNK_BYTES) -> None:
+    left = member.size
+    while chunk := file.read(chunk_bytes):
+        if (left := left - len(chunk)) < 0:
+            raise ValueError(f"{member.name} is longer than it was said to be")
         receive(member, chunk)
     receive(member, b"")
 
@@ -52,5 +57,19 @@ class Zip:
 
     def stream(self, route: list[Member], receive: Receive) -> None:
         for member in route:
-            with self._archive.open(member.name) as file:
-                copy(file, member, receive)
+            entry = self._archive.getinfo(member.name)
+            # zipfile puts no bound on what one read of BZip2 or LZMA expands to.
+            if entry.compress_type == zipfile.ZIP_BZIP2:
+                with self._archive.open(_as_stored(entry)) as packed, bz2.open(packed) as file:
+                    pour(file, member, receive)
+            else:
+                with self._archive.open(entry) as file:
+                    pour(file, member, receive, 4096 if entry.compress_type == zipfile.ZIP_LZMA else CHUNK_BYTES)
+
+
+def _as_stored(entry: zipfile.ZipInfo) -> zipfile.ZipInfo:
+    """An entry that gives the packed bytes. BZip2 carries checksums of its own."""
+    raw = copy.copy(entry)
+    raw.compress_type, raw.file_size = zipfile.ZIP_STORED, entry.compress_size
+    del raw.CRC
+    return raw

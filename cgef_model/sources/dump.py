@@ -1,6 +1,7 @@
 """A dump on disk, in whatever shape it has, as one stream of records."""
 
 import hashlib
+import stat
 from collections.abc import Callable, Generator
 from contextlib import closing
 from pathlib import Path
@@ -16,7 +17,11 @@ from cgef_model.sources.unpack import SEVEN_ZIP, ZIP, Piece, Unpacker, host_insi
 from cgef_model.sources.xml_table import XmlTable, looks_like_markup
 from cgef_model.store.staging import Skipped
 
-_PIECES_AHEAD = 64
+_PIECES_AHEAD = 32
+_OTHER_KINDS = {
+    **dict.fromkeys((".gz", ".tgz", ".bz2", ".xz", ".zst", ".tar", ".rar"), "Unpack it, and give what comes out."),
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers", ".parquet"), "Save the table as CSV, and give that."),
+}
 
 
 class Dump:
@@ -30,6 +35,7 @@ class Dump:
                 self._members = choose(members_of(path, files_under(path)), str(path), None, wanted_host)
                 self._is_csv = False
             else:
+                _check_kind(path)
                 self._folder, self._members = path.parent, _with_siblings(path)
                 self._is_csv = _is_csv(path)
         except OSError as error:
@@ -46,7 +52,7 @@ class Dump:
     def signature(self) -> str:
         """Changes whenever one of the files does."""
         stats = [(each.name, (self._folder / each.name).stat()) for each in self._members]
-        marks = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino) for name, stat in stats]
+        marks = [(name, each.st_size, each.st_mtime_ns, each.st_ctime_ns, each.st_ino) for name, each in stats]
         return hashlib.sha256(repr((self._folder, marks, self.host)).encode()).hexdigest()
 
     def records(
@@ -84,6 +90,13 @@ def _with_siblings(file: Path) -> list[Member]:
     beside = members_of(file.parent, sorted(filter(Path.is_file, file.parent.iterdir())))
     others = [each for each in beside if each.dump == member.dump and each.table not in (None, "posts")]
     return choose([member, *others], str(file.parent), None, None)
+
+
+def _check_kind(file: Path) -> None:
+    if not stat.S_ISREG(file.stat().st_mode):
+        raise SourceError(f"{file} is a pipe or a device. Save the dump as a file, and give that.")
+    if advice := _OTHER_KINDS.get(file.suffix.lower()):
+        raise SourceError(f"cgef does not read {file.suffix} files such as {file.name}. {advice}")
 
 
 def _is_csv(file: Path) -> bool:

@@ -36,4 +36,4 @@ def plain_stem(name: str) -> str:
 
 def default_name(path: Path) -> str:
     """A site name made from the file's stem."""
-    return re.sub(r"[^\w.-]+", "-", plain_stem(path.name))[:100].strip(".-") or "site"
+    return re.sub(r"[^\w.-]+", "-", plain_stem(path.name))[:50].strip(".-") or "site"

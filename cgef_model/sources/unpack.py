@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from cgef_model.errors import CgefError, SourceError
-from cgef_model.sources.archives import Container, Zip, copy
+from cgef_model.sources.archives import Container, Zip, pour
 from cgef_model.sources.hosts import host_in
 from cgef_model.sources.members import Member, choose
 from cgef_model.sources.xml_table import looks_like_markup, web_page
@@ -22,7 +22,9 @@ MAX_UNPACKED_BYTES = 1 << 40
 MAX_RATIO = 200  # real dumps unpack to between 4 and 20 times their size
 RATIO_APPLIES_FROM = 256 << 20
 
-SEVEN_ZIP, ZIP = b"7z\xbc\xaf\x27\x1c", b"PK"
+_STORED_SHARE = 0.2  # real sites' facts take 0.25 to 0.6 of the size of their Posts.xml
+
+SEVEN_ZIP, ZIP = b"7z\xbc\xaf\x27\x1c", b"PK\x03\x04"
 
 
 class Piece(NamedTuple):
@@ -58,11 +60,15 @@ class Unpacker:
     """`host` says which site is meant where there are several."""
 
     def __init__(self, emit: Callable[[Piece], None], spool: Path | None, host: str | None) -> None:
-        self._emit, self._spool, self._host = emit, spool, host
+        self._emit, self._host = emit, host
+        self._spool = spool or Path(tempfile.gettempdir())
         self._allowance = 0
 
     def read_files(self, folder: Path, members: list[Member]) -> None:
-        for member, place in Place(folder.name).divide(members).items():
+        """A file that comes alone has to hold the posts, whatever it is called."""
+        self._check_room(members)
+        for member, named in Place(folder.name).divide(members).items():
+            place = named if len(members) > 1 else replace(named, table="posts")
             with _reading(place.name), (folder / member.name).open("rb") as file:
                 self._allowance = min(MAX_UNPACKED_BYTES, max(RATIO_APPLIES_FROM, MAX_RATIO * member.size))
                 start = file.read(64)
@@ -70,26 +76,29 @@ class Unpacker:
                 if start.startswith((SEVEN_ZIP, ZIP)) or member.is_archive:
                     self._read_archive(file, place)
                 else:
-                    self._read_table(file, member, replace(place, table=place.table or "posts"))
+                    self._read_table(file, member, place)
 
     def _read_table(self, file: IO[bytes], member: Member, place: Place) -> None:
         def receive(member: Member, data: bytes) -> None:
             self._pass_on(place, data, file.tell() / max(1, member.size))
 
-        copy(file, member, receive)
+        pour(file, member, receive)
 
     def _read_archive(self, file: IO[bytes], place: Place) -> None:
         if place.depth == MAX_NESTING:
             raise SourceError(f"{place.name} is nested more than {MAX_NESTING} archives deep. Unpack the outer ones.")
         with _reading(place.name), ExitStack() as stack:
             archive = _open(file, place.name)
-            chosen = choose(archive.members, place.name, place.table if place.depth else None, self._host)
+            chosen = choose(archive.members, place.name, place.table, self._host)
             route = archive.route(chosen)
             self._allow(sum(member.size for member in route), place.name)
+            self._check_room(chosen, spooled=True)
             places = replace(place, depth=place.depth + 1).divide(route)
             received = dict.fromkeys(route, 0)
             # An archive's index is at its end, so one inside another has to be held somewhere that can seek.
-            spools = {each: stack.enter_context(self._spool_for(each)) for each in chosen if each.is_archive}
+            spools = {
+                each: stack.enter_context(tempfile.TemporaryFile(dir=self._spool)) for each in chosen if each.is_archive
+            }
 
             def receive(member: Member, data: bytes) -> None:
                 inner = places[member]
@@ -120,11 +129,12 @@ class Unpacker:
                 f"size, or {MAX_UNPACKED_BYTES >> 40} TB, and no real dump comes near it."
             )
 
-    def _spool_for(self, member: Member) -> IO[bytes]:
-        folder = self._spool or Path(tempfile.gettempdir())
-        if member.size > shutil.disk_usage(folder).free:
-            raise no_room(folder, f"an archive inside the archive needs {member.size / 1e9:,.1f} GB")
-        return tempfile.TemporaryFile(dir=folder)
+    def _check_room(self, members: list[Member], *, spooled: bool = False) -> None:
+        """Say at the start what would otherwise fail at the end."""
+        posts = sum(each.size for each in members if each.table == "posts" and not each.is_archive)
+        needed = posts * _STORED_SHARE + sum(each.size for each in members if spooled and each.is_archive)
+        if needed > shutil.disk_usage(self._spool).free:
+            raise no_room(self._spool, f"this dump needs at least {needed / 1e9:,.1f} GB")
 
 
 def host_inside(archive: Path, wanted: str | None) -> str | None:
@@ -154,12 +164,15 @@ def _reading(name: str) -> Iterator[None]:
     except CgefError:
         raise
     except Exception as error:  # on damaged bytes the decoders raise anything, from IndexError to MemoryError
-        code = error.errno if isinstance(error, OSError) else None
-        if code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        if code in (errno.EACCES, errno.ENOENT, errno.EIO):
-            raise SourceError(f"Could not read {name}: {error.strerror}.") from error  # type: ignore[attr-defined]
+        if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.ENOENT, errno.EIO):
+            raise SourceError(f"Could not read {name}: {error.strerror}.") from error
         cause = one_line(str(error.args[-1] if error.args else type(error).__name__))[:120]
         if "password" in cause.lower():
             raise SourceError(f"{name} needs a password, which no real dump does. Unpack it first.") from error
+        if isinstance(error, NotImplementedError) or "Unsupported" in type(error).__name__:
+            raise SourceError(
+                f"{name} is packed in a way that cgef cannot read ({cause}). Unpack it, and give the folder."
+            ) from error
         raise SourceError(f"{name} is cut short or corrupt ({cause}). Download the dump again.") from error

@@ -8,6 +8,8 @@ from pathlib import Path
 from cgef_model.errors import NotFoundError, StoreError
 from cgef_model.store.schema import VERSION
 
+_SIGNS_OF_DAMAGE = ("no such table", "no such column", "Could not decode", "unsupported file format")
+
 
 class UnreadableFactsError(StoreError):
     """The facts are damaged or too new, so that only `--replace` can write over them."""
@@ -62,6 +64,10 @@ def _way_out(file: Path) -> str:
     return f"read the dump again, which keeps your notes: cgef ingest DUMP --site {file.parent.name} --replace"
 
 
+def in_use(file: Path) -> StoreError:
+    return StoreError(f"Another program is writing to {file}. Close it and try again.")
+
+
 def no_room(folder: Path, cause: object) -> StoreError:
     return StoreError(
         f"Could not write to {folder} ({cause}). What was stored before is unchanged. "
@@ -79,10 +85,7 @@ def explained(file: Path) -> Iterator[None]:
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
             raise no_room(file.parent, error) from error
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            raise StoreError(f"Another program is using {file}. Close it and try again.") from error
+            raise in_use(file) from error
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith(_SIGNS_OF_DAMAGE):
             raise damaged_facts(file, str(error).partition(" with text")[0]) from error
         raise
-
-
-_SIGNS_OF_DAMAGE = ("no such table", "no such column", "Could not decode", "unsupported file format")

@@ -4,6 +4,8 @@ from cgef_model.records import Answer, Comment, Duplicate, Question, Record, Use
 
 VERSION = 1
 
+MetaValue = int | float | str | None
+
 # `synced` is when the API last wrote the row, and null for a dump's rows.
 # `removed` lists posts that the API no longer has, so that reading the same dump again does not bring them back.
 # `arrays` caches the History; any change to questions or answers renews it in the same transaction.

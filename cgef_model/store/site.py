@@ -9,6 +9,8 @@ import platformdirs
 
 from cgef_model.errors import InputError, NotFoundError
 
+MAX_NAME_BYTES = 200  # file systems stop at 255
+
 
 def home() -> Path:
     return Path(os.environ.get("CGEF_HOME") or platformdirs.user_data_dir("cgef")).expanduser()
@@ -24,8 +26,8 @@ class Site:
     @classmethod
     def named(cls, name: str) -> "Site":
         """The place for a site of this name, which need not exist yet."""
-        if not re.fullmatch(r"\w[\w.-]{0,99}", name):
-            raise InputError(f"{name!r} cannot be a site's name. Use letters, digits, dots and dashes.")
+        if not re.fullmatch(r"\w[\w.-]*", name) or len(name.encode()) > MAX_NAME_BYTES:
+            raise InputError(f"{name!r} cannot be a site's name. Use a few letters, digits, dots and dashes.")
         return cls(name.lower(), home() / "sites" / name.lower())
 
     @property
@@ -45,7 +47,7 @@ def find_site(name: str | None = None) -> Site:
     if name is None and len(sites) == 1:
         return sites[0]
     current = home() / "current"
-    wanted = (name or (current.read_text("utf-8") if current.exists() else "")).lower()
+    wanted = (name or (current.read_text("utf-8", "replace") if current.exists() else "")).lower()
     matches = [site for site in sites if site.name == wanted]
     if name:
         matches = matches or [site for site in sites if site.name.startswith(f"{wanted}.")]
@@ -57,4 +59,6 @@ def find_site(name: str | None = None) -> Site:
 
 def make_current(site: Site) -> None:
     """Make this the site that commands use when none is named."""
-    (home() / "current").write_text(site.name, "utf-8")
+    draft = site.folder / "current"
+    draft.write_text(site.name, "utf-8")
+    draft.replace(home() / "current")

@@ -1,11 +1,10 @@
 """Whether a dump may take the place of the stored facts, and what of them outlives it."""
 
 import sqlite3
-from typing import Any
 
 from cgef_model.errors import SourceError
 from cgef_model.store.facts import Facts
-from cgef_model.store.schema import TABLE_OF
+from cgef_model.store.schema import TABLE_OF, MetaValue
 from cgef_model.times import iso_time
 
 _MINUTE = 60  # spreadsheets drop the seconds
@@ -51,12 +50,18 @@ def check_succession(new: Facts, old: Facts, name: str) -> None:
         )
 
 
-def carry_over(staged: sqlite3.Connection, old: Facts, dump_until: int, *, missing_tables: bool) -> int:
-    """Copy what the API said after the dump ends, and return how many posts that was.
+def inherit_meta(new: Facts, old: Facts) -> dict[str, MetaValue]:
+    """Where a sync has got to holds only if the new dump reaches the old one's end, and does not pass the sync."""
+    unbroken = not is_older(new, old) and old.meta["data_until"] >= new.meta["dump_until"]
+    kept = {key: value for key, value in old.meta.items() if unbroken and key not in new.meta}
+    return kept | {"host": new.meta["host"] or old.meta.get("host")}
+
+
+def carry_over(staged: sqlite3.Connection, old: Facts, dump_until: int, *, missing_tables: bool) -> None:
+    """Copy what the API said after the dump ends.
 
     With `missing_tables`, also keep the names, comments and duplicate marks where the new dump has none at all.
     """
-    posts = 0
     staged.execute("BEGIN")
     for kind, table in TABLE_OF.items():
         columns = (*kind._fields, "synced")
@@ -65,14 +70,10 @@ def carry_over(staged: sqlite3.Connection, old: Facts, dump_until: int, *, missi
             f"SELECT {', '.join(columns)} FROM {table} WHERE {'1 OR' if everything else ''} synced > ?", [dump_until]
         )
         copy = f"INSERT OR REPLACE INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-        copied = staged.executemany(copy, rows).rowcount
-        posts += copied * (table in ("questions", "answers"))
+        staged.executemany(copy, rows)
     removed = old.select("SELECT id, synced FROM removed WHERE synced > ?", dump_until)
     staged.executemany("INSERT INTO removed VALUES (?, ?)", removed)
-    if posts or removed:
-        drop_removed(staged)
     staged.execute("COMMIT")
-    return posts
 
 
 def drop_removed(connection: sqlite3.Connection) -> None:
@@ -84,5 +85,5 @@ def drop_removed(connection: sqlite3.Connection) -> None:
         connection.execute(f"DELETE FROM {table} WHERE question_id IN ({orphans})")
 
 
-def _is_empty(connection: sqlite3.Connection, table: str) -> Any:
-    return connection.execute(f"SELECT NOT EXISTS (SELECT 1 FROM {table})").fetchone()[0]
+def _is_empty(connection: sqlite3.Connection, table: str) -> bool:
+    return connection.execute(f"SELECT 1 FROM {table}").fetchone() is None

@@ -5,23 +5,25 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from cgef_model.errors import SourceError
+from cgef_model.progress import Progress, Step, silent
 from cgef_model.records import Answer, Question, Record
-from cgef_model.store.database import UnreadableFactsError, begin, connect, explained
+from cgef_model.store.database import UnreadableFactsError, begin, connect, explained, in_use
 from cgef_model.store.facts import Facts
 from cgef_model.store.history import cache_history
 from cgef_model.store.lock import writing
-from cgef_model.store.schema import TABLE_OF
+from cgef_model.store.schema import TABLE_OF, MetaValue
 from cgef_model.store.site import Site
 from cgef_model.store.staging import Skipped, load, staging
-from cgef_model.store.succession import carry_over, check_succession, drop_removed, is_older, is_same_site
+from cgef_model.store.succession import carry_over, check_succession, drop_removed, inherit_meta, is_same_site
 
-MetaValue = int | float | str | None
-
+_PAGES_PER_STEP = 8192
+_POSTS_FROM_API = "SELECT (SELECT count(synced) FROM questions) + (SELECT count(synced) FROM answers)"
 _NEWEST_POST = "SELECT max((SELECT max(created) FROM questions), ifnull((SELECT max(created) FROM answers), -1e18))"
 
 
@@ -38,84 +40,89 @@ def replace_facts(
     *,
     host: str | None = None,
     replace: bool = False,
-    meta: Mapping[str, MetaValue] | None = None,
+    source: str | None = None,
+    progress: Progress = silent,
     before_publishing: Callable[[Facts], None] | None = None,
 ) -> Replacement:
     """Make these records the site's facts. Until the last step, and if anything fails, readers see the old ones.
 
     Another site's records, or older ones, are refused without `replace`. Without a `host` the site keeps its own.
+    `source` is stored to recognise the same files again.
     """
-    with writing(site), staging(site) as (staged, file), ExitStack() as stack:
-        old = stack.enter_context(found) if (found := _previous(site, replace)) else None
-        skipped = load(staged, file, records)
-        (dump_until,) = staged.execute(_NEWEST_POST).fetchone()
-        if dump_until is None:
-            raise SourceError("The dump holds no questions. Check that it is a site's dump, with a full Posts.xml.")
-        _set_meta(staged, {"host": host, "dump_until": dump_until, "skipped": json.dumps(skipped), "source": None})
-        _set_meta(staged, meta or {})
-        _summarise(staged)
-
-        same_site, kept = False, 0
-        if old:
-            try:
-                same_site, kept = _inherit(staged, file, old, site, replace)
-            except UnreadableFactsError:
-                if not replace:
-                    raise
-                staged.commit()
-        stack.close()
+    with writing(site), staging(site) as (staged, file):
+        with _previous(site, replace) as old:
+            skipped = dict(load(staged, file, records).most_common())
+            progress(Step("Storing", 0, None))
+            (dump_until,) = staged.execute(_NEWEST_POST).fetchone()
+            if dump_until is None:
+                raise _no_questions(skipped)
+            described = {"host": host, "dump_until": dump_until, "skipped": json.dumps(skipped), "source": source}
+            _set_meta(staged, described | _counts(staged))
+            same_site = old is not None and _inherit(staged, file, old, replace)
+        cache_history(staged)
+        (kept,) = staged.execute(_POSTS_FROM_API).fetchone()
+        progress(Step("Storing", 1, 1))
         if before_publishing:
             with Facts(file) as facts:
                 before_publishing(facts)
-        _publish(staged, file, site.facts_file)
-    return Replacement(dict(skipped.most_common()), kept, other_site=old is not None and not same_site)
+        _publish(staged, file, site.facts_file, readable=old is not None)
+    return Replacement(skipped, kept, other_site=old is not None and not same_site)
 
 
-def _previous(site: Site, replace: bool) -> Facts | None:
+def _no_questions(skipped: dict[str, int]) -> SourceError:
+    left_out = "".join(f"; left out: {count:,} {reason}" for reason, count in skipped.items())
+    return SourceError(f"The dump holds no questions{left_out}. Check that it is a site's dump, with all its posts.")
+
+
+def _previous(site: Site, replace: bool) -> AbstractContextManager[Facts | None]:
     try:
-        return Facts(site.facts_file) if site.facts_file.exists() else None
+        return Facts(site.facts_file) if site.facts_file.exists() else nullcontext()
     except UnreadableFactsError:
         if replace:
-            return None
+            return nullcontext()
         raise
 
 
-def _inherit(staged: sqlite3.Connection, file: Path, old: Facts, site: Site, replace: bool) -> tuple[bool, int]:
-    """Check the staged facts against the old, and take what should last. Gives (same site, posts from the API)."""
-    with Facts(file) as new:
+def _inherit(staged: sqlite3.Connection, file: Path, old: Facts, replace: bool) -> bool:
+    """Check the staged facts against the old, and take what should last. False if those are another site's."""
+    try:
+        with Facts(file) as new:
+            if not replace:
+                check_succession(new, old, old.file.parent.name)
+            if not is_same_site(new, old):
+                return False
+        with explained(old.file):
+            carry_over(staged, old, new.meta["dump_until"], missing_tables=not replace)
+        _set_meta(staged, inherit_meta(new, old))
+    except UnreadableFactsError:
         if not replace:
-            check_succession(new, old, site.name)
-        if not is_same_site(new, old):
-            return False, 0
-        older = is_older(new, old)
-    with explained(old.file):
-        kept = carry_over(staged, old, new.meta["dump_until"], missing_tables=not replace)
-    # Where a sync has got to holds only if the new dump reaches the old one's end, and does not pass the sync.
-    if not older and old.meta["data_until"] >= new.meta["dump_until"]:
-        _set_meta(staged, {key: value for key, value in old.meta.items() if key not in new.meta})
-    _set_meta(staged, {"host": new.meta["host"] or old.meta.get("host")})
-    if kept or staged.execute("SELECT 1 FROM removed").fetchone():
-        _summarise(staged)
-    return True, kept
+            raise
+        staged.commit()
+    drop_removed(staged)
+    _set_meta(staged, _counts(staged))
+    return True
 
 
-def _publish(staged: sqlite3.Connection, file: Path, target: Path) -> None:
-    """Copy the pages into the live file in one transaction, since a file that readers have open cannot be swapped."""
+def _publish(staged: sqlite3.Connection, file: Path, target: Path, *, readable: bool) -> None:
+    """A file that readers may have open cannot be swapped, so the pages are copied into it, in one transaction."""
     staged.execute("PRAGMA journal_mode = WAL")
-    if target.exists():
-        try:
-            with explained(target), closing(connect(target)) as live:
-                staged.backup(live)
-                _fold_log(live)
-            return
-        except UnreadableFactsError:
-            pass  # nobody can be reading it
+    if readable:
+        with explained(target), closing(connect(target)) as live:
+            staged.backup(live, pages=_PAGES_PER_STEP, progress=partial(_give_up_if_busy, target))
+            _fold_log(live)
+        return
     staged.close()
     with file.open("rb+") as written:
         os.fsync(written.fileno())
     for suffix in "-wal", "-shm", "-journal":
         Path(f"{target}{suffix}").unlink(missing_ok=True)
     file.replace(target)
+
+
+def _give_up_if_busy(target: Path, status: int, remaining: int, total: int) -> None:
+    """Left to itself, a backup waits for ever. Being called between steps also lets Ctrl-C through."""
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise in_use(target)
 
 
 def _fold_log(live: sqlite3.Connection) -> None:
@@ -169,7 +176,8 @@ def updating(site: Site, synced: int | None = None) -> Iterator[Update]:
         update = Update(connection, int(time.time()) if synced is None else synced)
         yield update
         if update.posts_changed:
-            _summarise(connection)
+            _set_meta(connection, _counts(connection))
+            cache_history(connection)
         connection.commit()
 
 
@@ -177,12 +185,11 @@ def _set_meta(connection: sqlite3.Connection, values: Mapping[str, MetaValue]) -
     connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
 
 
-def _summarise(connection: sqlite3.Connection) -> None:
-    """Renew what is derived from the posts: the arrays, the counts and the end of the data."""
-    history = cache_history(connection)
+def _counts(connection: sqlite3.Connection) -> dict[str, MetaValue]:
+    (questions,) = connection.execute("SELECT count(*) FROM questions").fetchone()
     answers, answerers = connection.execute(
         "SELECT count(*), count(DISTINCT iif(user_id > 0, user_id, NULL)) FROM answers"
     ).fetchone()
-    counts = {"questions": len(history.question_ids), "answers": answers, "answerers": answerers}
-    (data_until,) = connection.execute(_NEWEST_POST).fetchone()
-    _set_meta(connection, counts | {"tags": len(history.tag_names), "data_until": data_until or 0})
+    tags = len({tag for (text,) in connection.execute("SELECT tags FROM questions") for tag in text.split()})
+    (newest,) = connection.execute(_NEWEST_POST).fetchone()
+    return {"questions": questions, "answers": answers, "answerers": answerers, "tags": tags, "data_until": newest or 0}
