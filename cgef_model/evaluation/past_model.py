@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -37,15 +36,15 @@ class PastModel:
             encode_titles(self.site, facts, progress)
 
 
-def own_settings(site: Site, model: str | None = None, /, **changes: Any) -> Settings:
-    """The settings of the site's model, with changes; the defaults if it has none, or one of another kind.
+def own_settings(site: Site, model: str | None = None) -> Settings:
+    """The settings of the site's model, or the defaults if it has none, or one of another kind.
 
     They name the encoder as it was before any fine-tuning, so nothing learned from the whole site comes along.
     """
     card = read_card(site)
     if card is None or model not in (None, card.model):
-        return make_settings(model or "full", **changes)
-    return make_settings(card.model, **card.settings | changes)
+        return make_settings(model or "full")
+    return make_settings(card.model, **card.settings)
 
 
 def default_cut(history: History) -> int:

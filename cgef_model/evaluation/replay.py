@@ -73,7 +73,7 @@ def choose_questions(facts: Facts, cut: int, most: int = MOST_QUESTIONS, title_o
     history = facts.history
     rows = np.flatnonzero(history.asked >= cut)
     answered = np.isin(rows, history.question_rows)
-    share = min(1.0, most / max(1, np.count_nonzero(answered)))
+    share = min(1.0, most / max(1, int(answered.sum())))
     rows = np.sort(np.concatenate([_spread(rows[answered], share), _spread(rows[~answered], share)]))
     ids = history.question_ids[rows].tolist()
     questions = facts.questions(ids)

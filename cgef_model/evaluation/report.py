@@ -87,6 +87,11 @@ def save_report(site: Site, report: ReplayReport) -> None:
     draft.replace(site.folder / _FILE)
 
 
+def forget_report(site: Site) -> None:
+    """For when the site's facts have become another site's."""
+    (site.folder / _FILE).unlink(missing_ok=True)
+
+
 def latest_report(site: Site) -> ReplayReport | None:
     """The last replay of this site, or None before the first."""
     again = f"cgef evaluate --site {site.name}"

@@ -43,7 +43,7 @@ def records_before(facts: Facts, moment: int = FOREVER) -> Iterator[Record]:
 def scratch_site(site: Site, *, keep_vectors: bool = True) -> Iterator[Site]:
     """An empty site inside `site`'s folder, with a copy of its title vectors. One evaluation at a time may have it.
 
-    With `keep_vectors`, titles encoded meanwhile go back to the site's cache.
+    With `keep_vectors`, titles encoded meanwhile go back to the site's cache, even after a failure.
     """
     scratch = Site(site.name, site.folder / "evaluating")
     lock = FileLock(site.folder / "evaluate.lock")
@@ -57,14 +57,14 @@ def scratch_site(site: Site, *, keep_vectors: bool = True) -> Iterator[Site]:
         if (site.folder / "vectors").is_dir():
             shutil.copytree(site.folder / "vectors", scratch.folder / "vectors")
         yield scratch
-        if keep_vectors:
-            _hand_back_vectors(scratch, site)
     except OSError as error:
         raise StoreError(
             f"The evaluation could not use its files ({error}). The facts and model of {site.name} are untouched. "
             "Make room for a second copy of the site, then try again."
         ) from error
     finally:
+        if keep_vectors:
+            _hand_back_vectors(scratch, site)
         shutil.rmtree(scratch.folder, ignore_errors=True)
         lock.release()
 

@@ -15,6 +15,7 @@ from cgef_tui.cli.training_options import (
     SeedOption,
     SetOption,
     SinceOption,
+    chosen_settings,
     chosen_values,
 )
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 def evaluate(
     source: Annotated[
         str | None,
-        typer.Argument(metavar="[DUMP]", help="A dump to read first, as `cgef ingest DUMP --no-train` would."),
+        typer.Argument(metavar="DUMP", help="A dump to read first, as `cgef ingest DUMP --no-train` would."),
     ] = None,
     site: SiteOption = None,
     protocol: Annotated[
@@ -109,7 +110,8 @@ def evaluate(
     result: ReplayReport | PaperReport
     with progress_bars() as progress:
         found = find_site(site) if source is None else ingest(source, name=site, train=False, progress=progress).site
-        settings = own_settings(found, kind, **changes)
+        own = own_settings(found, kind)
+        settings = chosen_settings(own.model, asdict(own) | changes)
         if protocol == "paper":
             runs = seeds or paper_protocol.SEEDS
             result = paper_protocol.evaluate_paper(found, settings, progress, seeds=runs, part=split or "test")
