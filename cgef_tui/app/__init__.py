@@ -1,0 +1,1 @@
+"""The Textual app. Nothing else imports Textual, and nothing here imports NumPy before the first frame."""

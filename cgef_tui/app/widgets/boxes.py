@@ -1,0 +1,57 @@
+"""Text boxes."""
+
+import re
+from collections.abc import Sequence
+
+from textual.suggester import Suggester
+from textual.widgets import Input
+
+from cgef_model.text import one_line, split_tags
+
+
+class Box(Input):
+    """A paste may hold control codes; they never reach the terminal."""
+
+    def replace(self, text: str, start: int, end: int) -> None:
+        super().replace(text if text.isprintable() else one_line(text), start, end)
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        """No title starts with a question mark, so in an empty box it opens the help."""
+        return super().check_consume_key(key, character) and (character != "?" or bool(self.value))
+
+    def set_text(self, text: str) -> None:
+        self.value = one_line(text)
+        self.cursor_position = len(self.value)
+
+
+class TagCompleter(Suggester):
+    """Completes the last word with the commonest tag that starts that way."""
+
+    def __init__(self) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+        self.tags: Sequence[str] = ()
+
+    def matches(self, value: str) -> list[str]:
+        begun = _last_word(value).lower()
+        given = split_tags(value[: len(value) - len(begun)])
+        return [tag for tag in self.tags if tag.startswith(begun) and tag not in given]
+
+    async def get_suggestion(self, value: str) -> str | None:
+        begun, matches = _last_word(value), self.matches(value)
+        if not begun or not matches or begun.lower() in matches:
+            return None
+        return value + matches[0][len(begun) :]
+
+
+class TagBox(Box):
+    def __init__(self, id: str) -> None:
+        self.completer = TagCompleter()
+        super().__init__(placeholder="optional", suggester=self.completer, select_on_focus=False, id=id)
+
+    async def completed(self) -> str:
+        """The text with the completion that is on show."""
+        return await self.completer.get_suggestion(self.value) or self.value
+
+
+def _last_word(value: str) -> str:
+    return re.split(r"[\s,;<\[|]", value)[-1]

@@ -1,0 +1,98 @@
+"""Pieces of styled text. Whatever comes from a site goes through `text`, so it is never read as markup."""
+
+from collections.abc import Iterable, Mapping
+from itertools import accumulate, cycle
+
+from textual.content import Content
+
+from cgef_model.results import Expert, Node, PastAnswer, PastQuestion, Status
+from cgef_model.text import one_line
+
+MUTED = "dim"
+PERSON = "$text-secondary"
+TAG = "$text-primary"
+CHOSEN = "$accent"
+GOOD = "$text-success"
+WARNING = "$text-warning"
+
+# Each part has a height as well as a colour, so that a bar can be read without colour.
+_PART_LOOKS = (("▆", "$accent"), ("▄", "$primary"), ("▂", "$success"), ("▁", "$secondary"))
+_STATUS_STYLES: dict[Status, str] = {"open": MUTED, "solved": GOOD, "closed": WARNING, "duplicate": WARNING}
+
+
+def text(words: str, style: str = "") -> Content:
+    return Content.styled(one_line(words), style)
+
+
+def fit(content: Content, width: int, right: bool = False) -> Content:
+    """Exactly `width` cells."""
+    content = content.truncate(max(width, 0), ellipsis=True)
+    spare = width - content.cell_length
+    return content.pad_left(spare) if right else content.pad_right(spare)
+
+
+def wrap(content: Content, width: int, most: int) -> list[Content]:
+    """At most `most` lines, the last ending in an ellipsis if more was left."""
+    lines = [line.rstrip() for line in content.wrap(width)]
+    if len(lines) > most:
+        lines[most - 1 :] = [Content(" ").join(lines[most - 1 :]).truncate(width, ellipsis=True)]
+    return lines
+
+
+def dotted(pieces: Iterable[Content | str]) -> Content:
+    """The pieces that are not empty, on one line."""
+    return Content.styled(" · ", MUTED).join(text(each) if isinstance(each, str) else each for each in pieces if each)
+
+
+def paragraphs(pieces: Iterable[Content]) -> Content:
+    return Content("\n").join(each for each in pieces if each)
+
+
+def tags(names: Iterable[str]) -> Content:
+    return Content(" ").join(text(f"[{name}]", TAG) for name in names)
+
+
+def status(question: PastQuestion) -> Content:
+    return text(question.status, _STATUS_STYLES[question.status])
+
+
+def node_label(node: Node) -> Content:
+    return text(f"● {node.label}", PERSON) if node.kind == "user" else text(node.label)
+
+
+def person_node(expert: Expert) -> Node:
+    return Node("user", expert.user_id, expert.name, expert.url)
+
+
+def question_node(question: PastQuestion) -> Node:
+    return Node("question", question.id, question.title, question.url)
+
+
+def split_bar(strength: float, parts: Mapping[str, float], width: int) -> Content:
+    """A bar as long as the strength, shared among the parts that raise the score."""
+    length = max(1, round(strength * width))
+    gains = [max(value, 0) for value in parts.values()]
+    ends = [round(length * gain / (sum(gains) or 1)) for gain in accumulate(gains)]
+    pieces = [
+        (glyph * (end - start), style)
+        for start, end, (glyph, style) in zip([0, *ends], ends, cycle(_PART_LOOKS), strict=False)
+    ]
+    return Content.assemble(*pieces, ("·" * (width - max([0, *ends])), MUTED))
+
+
+def part_legend(labels: Iterable[str]) -> Content:
+    """The key to `split_bar`, given a label for each part in order."""
+    looks = zip(labels, cycle(_PART_LOOKS), strict=False)
+    return Content("  ").join(Content.assemble(look, " ", text(label, "$foreground")) for label, look in looks)
+
+
+def plain_bar(fraction: float, width: int, style: str = "$primary") -> Content:
+    length = min(max(round(fraction * width), fraction > 0), width)
+    return Content.assemble(("▄" * length, style), ("·" * (width - length), MUTED))
+
+
+def votes(answer: PastAnswer) -> Content:
+    """Its score, with a tick if it was accepted."""
+    return Content.assemble(
+        (f"{answer.score:+}", WARNING if answer.score < 0 else ""), (" ✓" if answer.accepted else "  ", GOOD)
+    )

@@ -1,0 +1,149 @@
+"""A list of results in columns that suit its width. Only the rows in view are drawn, however long it is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
+
+from cgef_model.results import Node
+from cgef_tui.app.widgets.cells import CHOSEN, MUTED, fit, text
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Column(Generic[Item]):
+    title: str
+    cell: Callable[[Item], Content | str]
+    width: int = 0  # 0 shares out what the other columns leave
+    right: bool = False
+    needs: int = 0  # left out of a table narrower than this
+
+
+class Table(ScrollView, Generic[Item], can_focus=True):
+    """`node` says which question or person a row stands for, and `detail` gives each row a second line."""
+
+    ALLOW_SELECT = False
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"table--cursor"}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "move(1)", "Down", show=False),
+        Binding("up,k", "move(-1)", "Up", show=False),
+        Binding("pagedown", "page(1)", "Page down", show=False),
+        Binding("pageup", "page(-1)", "Page up", show=False),
+        Binding("home", "jump(0)", "First", show=False),
+        Binding("end", "jump(-1)", "Last", show=False),
+    ]
+
+    @dataclass
+    class Moved(Message):
+        """The user put the cursor on another row."""
+
+        table: "Table[Any]"
+
+    def __init__(
+        self,
+        columns: Sequence[Column[Item]],
+        *,
+        node: Callable[[Item], Node | None] = lambda item: None,
+        detail: Callable[[Item], Content] | None = None,
+        id: str | None = None,
+        classes: str | None = None,
+    ) -> None:
+        super().__init__(id=id, classes=classes)
+        self.columns, self.node_of, self.detail = columns, node, detail
+        self.items: Sequence[Item] = ()
+        self.index = 0
+        self.message = Content()
+
+    @property
+    def current(self) -> Item | None:
+        return self.items[self.index] if self.items else None
+
+    @property
+    def target(self) -> Node | None:
+        """What Enter, open and copy act on."""
+        return self.node_of(self.items[self.index]) if self.items else None
+
+    @property
+    def _header_height(self) -> int:
+        return int(any(column.title for column in self.columns))
+
+    @property
+    def _row_height(self) -> int:
+        return 2 if self.detail else 1
+
+    def show(self, items: Sequence[Item], index: int = 0, empty: Content | str = "") -> None:
+        """Replace the rows. `empty` stands in their place if there are none."""
+        self.items = items
+        self.message = text(empty, MUTED) if isinstance(empty, str) else empty
+        self.virtual_size = Size(0, self._header_height + len(items) * self._row_height)
+        self.point_at(index)
+
+    def point_at(self, index: int) -> None:
+        self.index = max(min(index, len(self.items) - 1), 0)
+        if self.size.height:
+            top = self.index * self._row_height
+            lowest = top + self._row_height + self._header_height - self.size.height
+            self.scroll_to(y=min(max(self.scroll_y, lowest), top), animate=False, force=True, immediate=True)
+        self.refresh()
+
+    def action_move(self, rows: int) -> None:
+        before = self.index
+        self.point_at(before + rows)
+        if self.index != before:
+            self.post_message(self.Moved(self))
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * max((self.size.height - self._header_height) // self._row_height, 1))
+
+    def action_jump(self, index: int) -> None:
+        self.action_move(index % max(len(self.items), 1) - self.index)
+
+    async def on_click(self, event: events.Click) -> None:
+        spot = event.get_content_offset(self)
+        if spot is None or spot.y < self._header_height:
+            return
+        index = (spot.y - self._header_height + self.scroll_offset.y) // self._row_height
+        if index < len(self.items):
+            self.action_move(index - self.index)
+            if event.chain == 2:
+                self.app.simulate_key("enter")
+
+    def on_resize(self) -> None:
+        self.point_at(self.index)
+
+    def render_line(self, y: int) -> Strip:
+        width, style = self.scrollable_content_region.width, self.visual_style
+        index, second = divmod(y - self._header_height + self.scroll_offset.y, self._row_height)
+        if not self.items:
+            lines = self.message.wrap(max(width - 2, 1))
+            line = lines[y].pad_left(1) if y < len(lines) else Content()
+        elif y < self._header_height:
+            line = self._cells(width, lambda column: column.title).pad_left(1).stylize(MUTED)
+        elif index < len(self.items):
+            item = self.items[index]
+            line = self.detail(item) if second and self.detail else self._cells(width, lambda column: column.cell(item))
+            line = Content.assemble(("▌" if index == self.index else " ", CHOSEN if self.has_focus else MUTED), line)
+            if index == self.index:
+                style = self.get_visual_style("table--cursor")
+        else:
+            line = Content()
+        strips = Visual.to_strips(self, fit(line, width), width, 1, style, pad=True)
+        return strips[0] if strips else Strip.blank(width, style.rich_style)
+
+    def _cells(self, width: int, cell: Callable[[Column[Item]], Content | str]) -> Content:
+        columns = [column for column in self.columns if width >= column.needs]
+        spare = width - 1 - sum(column.width + 1 for column in columns)
+        shared = spare // max(sum(not column.width for column in columns), 1)
+        return Content(" ").join(
+            fit(text(content) if isinstance(content, str) else content, column.width or shared, column.right)
+            for column, content in zip(columns, map(cell, columns), strict=True)
+        )
