@@ -8,6 +8,8 @@ from cgef_model.evaluation.outcomes import TOP, Outcomes
 from cgef_model.evaluation.report import CGEF, Ceiling, Comparison, Figures
 from cgef_model.times import iso_date
 
+FEWEST_FOR_A_VERDICT = 30  # below this, a bootstrap interval is too narrow to trust
+
 
 def compare(outcomes: dict[str, Outcomes]) -> Comparison:
     """`outcomes` holds CGEF's and the simple lists', on the same questions, of which there is at least one."""
@@ -29,7 +31,9 @@ def compare(outcomes: dict[str, Outcomes]) -> Comparison:
 
 def summarise(fresh: Comparison, stale: Comparison, cut: int) -> str:
     """What the replay means. cgef is said to lead or trail only when the paired interval leaves out zero."""
-    if fresh.lead.low > 0:
+    if fresh.questions < FEWEST_FOR_A_VERDICT:
+        verdict = "too little to judge against"
+    elif fresh.lead.low > 0:
         verdict = "better than"
     elif fresh.lead.high < 0:
         verdict = "worse than"

@@ -86,11 +86,10 @@ def _check_cut(history: History, cut: int) -> None:
     past = len(np.unique(history.before(cut).question_rows))
     if past < MIN_ANSWERED_QUESTIONS:
         raise InputError(
-            f"Only {past} questions were answered before {iso_time(cut)}, and training takes "
-            f"{MIN_ANSWERED_QUESTIONS}. {advice}"
+            f"Only {past} questions were answered before the cut, and training takes {MIN_ANSWERED_QUESTIONS}. {advice}"
         )
     if history.asked[history.question_rows.max()] < cut:
-        raise InputError(f"No question asked from {iso_time(cut)} on has an answer, so none can be replayed. {advice}")
+        raise InputError(f"No question asked from the cut on has an answer, so none can be replayed. {advice}")
 
 
 def _window_ending_at(cut: int, settings: Settings, history: History) -> Settings:
