@@ -21,8 +21,7 @@ def site_counts(info: "SiteInfo") -> str:
 def ingest_sentences(summary: "IngestSummary") -> Iterator[str]:
     """What was read and trained. The summary's own `notices` are not among these."""
     info = summary.info
-    yield f"{info.site} has {site_counts(info)}."
-    yield data_age(info.data_until, catching_up=info.catching_up)
+    yield f"{info.site} has {site_counts(info)}. {data_age(info.data_until, catching_up=info.catching_up)}"
     if summary.already_read:
         yield "These files had been read before, so they were not read again."
     if summary.skipped:
@@ -37,10 +36,7 @@ def ingest_sentences(summary: "IngestSummary") -> Iterator[str]:
 
 
 def training_sentences(card: ModelCard) -> Iterator[str]:
-    yield (
-        f"Trained the {card.model} model on {count(card.questions, 'question')} and {count(card.answers, 'answer')}, "
-        f"in {count(len(card.curve), 'epoch')}."
-    )
+    yield f"Trained the {card.model} model on {count(card.questions, 'question')} in {count(len(card.curve), 'epoch')}."
     if since := card.settings["since"]:
         yield f"It uses only the questions asked from {iso_date(since)} on. Set that date with --since."
     if card.held_out:

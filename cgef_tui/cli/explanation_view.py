@@ -14,7 +14,7 @@ from cgef_tui.cli.paragraph import Paragraph
 
 _LEGEND = (
     "A path starts at a past question or person that is matched with the new question, and each hop is a real answer. "
-    "Beside a path: what it adds to the score, and its share. In brackets: the attention on that hop."
+    "Beside a path: what it adds to the score, and its share of it. In brackets: the attention on that hop."
 )
 
 
@@ -31,7 +31,8 @@ def explanation_view(explanation: Explanation, rank: int | None, ranked: int) ->
     yield from ("", _branches("First-order paths: their own answers", direct, "None add to this score."))
     yield from ("", _branches("High-order paths: through co-answerers", indirect, "There are none for this person."))
     yield ""
-    yield Paragraph(Text(f"The rest, {_amount(explanation.rest)}, is the paths not listed and all that is no path."))
+    pathless = "availability" if "availability" in explanation.parts else "their own vector"
+    yield Paragraph(f"The rest of the score, {_amount(explanation.rest)}, is {pathless} and the paths not listed.")
     yield Paragraph(Text(_LEGEND, "dim"))
 
 
@@ -39,7 +40,7 @@ def _branches(title: str, paths: Sequence[Path], otherwise: str) -> Tree:
     heading = Text(title, "bold")
     if paths:
         total, share = sum(path.contribution for path in paths), sum(path.share for path in paths)
-        heading = Text.assemble(heading, f" ({_amount(total)}, {wording.share(share)} of the score)")
+        heading = Text.assemble(heading, f" (those listed: {_amount(total)}, {wording.share(share)})")
     tree = Tree(Paragraph(heading), guide_style="dim")
     for path in paths:
         worth = f"{_amount(path.contribution)} {wording.share(path.share)} "

@@ -1,6 +1,5 @@
 """`cgef ingest` and `cgef train`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -130,14 +129,12 @@ def train(
 
 def _offer_download(source: str, yes: bool) -> str:
     """The address of a site's archived dump, if `source` is a site's name and the user agrees; else `source`."""
-    if Path(source).exists():
-        return source
     from cgef_model.sources.archive_copy import archive_offer
 
     offer = archive_offer(source)
     if offer is None:
         return source
-    confirm(f"There is no file called {source!r}. {offer.description} Download it?", yes)
+    confirm(f"{offer.description} Download it?", yes)
     if yes:
         tell(offer.description)
     return offer.url

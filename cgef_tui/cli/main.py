@@ -20,11 +20,14 @@ SECTIONS = {
         "suggest": "suggest",
         "explain": "explain",
     },
-    "The moderator's week": {},
+    "The moderator's week": {
+        "sync": "sync",
+    },
     "Sites and models": {
         "demo": "demo",
         "ingest": "ingest",
         "train": "ingest",
+        "evaluate": "evaluate",
         "info": "sites",
         "sites": "sites",
         "settings": "settings",
@@ -71,6 +74,10 @@ class Program(TyperGroup):
         try:
             super().invoke(ctx)
             sys.stdout.flush()  # a closed pipe or a full disk must show here, not while Python exits
+        except typer.TyperException as error:
+            if "unexpected extra argument" in str(error):
+                error.message += ". Put quotes around a title or a name of several words."
+            raise
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise typer.Exit(141) from None

@@ -38,7 +38,7 @@ AsOfOption = Annotated[
 ]
 ByOption = Annotated[
     Literal["chance", "fit"],
-    typer.Option("--by", help="Rank by the chance of an answer, or by subject alone, dormant specialists included."),
+    typer.Option("--by", help="chance: who is likely to answer. fit: subject alone, dormant specialists included."),
 ]
 FetchOption = Annotated[
     bool, typer.Option("--fetch", help="If the link or id is newer than the data, get that question from the site.")

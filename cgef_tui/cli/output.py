@@ -62,10 +62,14 @@ def table(*headers: str, right: tuple[str, ...] = ()) -> "Table":
     return Table(*columns, box=None, pad_edge=False, show_header=any(headers), header_style="bold")
 
 
+def can_ask() -> bool:
+    return sys.stdin.isatty()
+
+
 def confirm(question: str, yes: bool) -> None:
     """Go on only if the user agrees. A script agrees with --yes."""
     if yes:
         return
-    if not sys.stdin.isatty():
+    if not can_ask():
         raise InputError(f"{question} To confirm, run this again with --yes.")
     typer.confirm(question, abort=True, err=True)

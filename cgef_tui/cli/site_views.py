@@ -59,8 +59,8 @@ def _info_rows(info: SiteInfo) -> Iterator[tuple[str, str]]:
     yield "Facts", summaries.site_counts(info)
     yield "Age", wording.data_age(info.data_until, catching_up=info.catching_up)
     if card := info.model:
-        yield "Model", f"{card.model}, trained {iso_date(card.trained_at)} on data until {iso_date(card.data_until)}"
-        yield from (("", sentence) for sentence in summaries.training_sentences(card))
+        yield "Model", " ".join(summaries.training_sentences(card))
+        yield "Trained", f"{iso_date(card.trained_at)}, on data that ended {iso_date(card.data_until)}"
         yield "Encoder", card.settings["encoder"]
     else:
         yield "Model", info.model_problem or f"none yet; train one: cgef train --site {info.site}"

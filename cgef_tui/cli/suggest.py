@@ -60,6 +60,7 @@ def suggest(
     from cgef_model import Finder
     from cgef_tui.cli import suggestions_json
     from cgef_tui.cli.question import Details, read_batch, read_question, site_for
+    from cgef_tui.wording import data_age
 
     with Finder(site_for(site, question)) as finder:
         details = Details.read(finder, tags, body, asker, as_of)
@@ -67,6 +68,8 @@ def suggest(
             asked = [(None, *read_question(finder, question or "", fetch))]
         elif not (asked := read_batch(finder, source, fetch)):
             tell("There are no questions in that input.")
+        elif as_json and finder.facts.meta.get("catching_up"):
+            tell(data_age(finder.facts.meta["data_until"], catching_up=True))
         batch = suggestions_json.BatchJson(finder, top)
         for number, (id, query, past) in enumerate(asked):
             query = details.added_to(query)

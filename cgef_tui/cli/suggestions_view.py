@@ -15,7 +15,7 @@ from cgef_tui.cli.output import link
 from cgef_tui.cli.paragraph import Paragraph
 
 _STATUS_STYLES = {"solved": "green", "closed": "red", "duplicate": "yellow", "open": "dim"}
-_BAR = 5
+_BAR_STEPS = (0, 0.015, 0.04, 0.08, 0.15)  # the least strength that fills each cell
 
 
 def suggestions_view(
@@ -58,8 +58,8 @@ class ExpertList:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
         indent = len(str(len(self.experts))) + 2
         measure = "Match" if self.experts[0].chance is None else "Chance"
-        header = (measure, "Answers", "Good", "Answered", "Visited")
-        rows = [self._figures(each, "=" if options.ascii_only else "━") for each in self.experts]
+        header = (measure, "Answers", "Good", "Last answer", "Last visit")
+        rows = [self._figures(each, options.ascii_only) for each in self.experts]
         widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
         names = [
             Text.assemble(link(each.expert.name, each.expert.url, "bold"), f" ({each.expert.user_id})")
@@ -86,11 +86,12 @@ class ExpertList:
             if url := each.expert.url:
                 yield Text(" " * indent) + link(url, url, "dim")
 
-    def _figures(self, suggestion: Suggestion, block: str) -> tuple[str, ...]:
+    def _figures(self, suggestion: Suggestion, ascii_only: bool) -> tuple[str, ...]:
         expert = suggestion.expert
-        bar = block * max(1, round(_BAR * suggestion.strength / self.experts[0].strength))
+        full, empty = "#." if ascii_only else "■·"
+        bar = "".join(full if suggestion.strength >= step else empty for step in _BAR_STEPS)
         return (
-            f"{wording.match(suggestion):>4} {bar}" if suggestion.chance is not None else wording.match(suggestion),
+            f"{bar} {wording.match(suggestion):>3}",
             f"{expert.answers:,}",
             wording.received(expert),
             wording.ago(expert.last_answer, self.data_until),
@@ -100,8 +101,7 @@ class ExpertList:
 
 def _legend(first: Suggestion) -> RenderableType:
     chance = "" if first.chance is None else "Chance: of answering without being asked. "
-    times = "Answered, Visited: how long before the end of the data they last did."
-    return Paragraph(Text(f"{chance}Good: accepted or upvoted. {times}", "dim"))
+    return Paragraph(Text(f"{chance}Good: accepted or upvoted. Times count back from the end of the data.", "dim"))
 
 
 def _similar_question(similar: SimilarQuestion) -> RenderableType:

@@ -1,0 +1,5 @@
+"""`python -m cgef_tui` is `cgef`."""
+
+from cgef_tui.cli.main import run
+
+run()
