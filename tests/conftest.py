@@ -31,12 +31,15 @@ def new_home(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def home(new_home, monkeypatch):
-    """A CGEF_HOME for this test alone, and none of the developer's own cgef or colour variables."""
+    """A CGEF_HOME for this test alone, none of the developer's own settings, and no way to the real services."""
     for name in list(os.environ):
         if name in ("FORCE_COLOR", "NO_COLOR", "COLUMNS") or (name.startswith("CGEF_") and "_TEST_" not in name):
             monkeypatch.delenv(name)
     folder = new_home()
     monkeypatch.setenv("CGEF_HOME", str(folder))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / "config"))
+    monkeypatch.setenv("CGEF_API_URL", "off")
+    monkeypatch.setenv("CGEF_ARCHIVE_URL", "off")
     return folder
 
 
