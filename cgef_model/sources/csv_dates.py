@@ -46,7 +46,7 @@ def read_date(cell: str, day_first: bool) -> datetime:
         moment = _from_number(cell) if _NUMBER.fullmatch(cell) else _from_words(cell[:100], day_first)
         if moment.year in _YEARS:
             return _in_utc(moment)
-    raise ValueError(f"{cell[:40]!r} is not a whole date. Save the dates like 2024-01-31 09:30:00")
+    raise ValueError(f"{cell[:40]!r} is not a whole date. Save the dates like 2024-01-31 09:30:00.")
 
 
 def _in_utc(moment: datetime) -> datetime:
@@ -68,7 +68,7 @@ def _from_words(cell: str, day_first: bool) -> datetime:
     text, day_first = _ZONE_BEFORE_OFFSET.sub("", cell), day_first and bool(_YEAR_LAST.match(cell))
     # dateutil fills in what a date lacks, so only a whole date reads the same with two defaults.
     one, other = (
-        parser.parse(text, default, dayfirst=day_first, tzinfos=_utc_offset)
+        parser.parse(text, default=default, dayfirst=day_first, tzinfos=_utc_offset)
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
     )
     if one != other:

@@ -71,7 +71,7 @@ def whole_number(cell: str) -> int | None:
         return int(re.sub(r"[^\d-]", "", grouped[1]))
     if _DECIMAL.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer() and abs(number) < 1e15:
         return int(number)
-    raise ValueError(f"{cell[:40]!r} is not a whole number")
+    raise ValueError(f"{cell[:40]!r} is not a whole number.")
 
 
 def find_table(text: str, name: str, headings: Mapping[str, str]) -> Table | None:

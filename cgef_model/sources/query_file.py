@@ -47,7 +47,7 @@ def read_queries(path: Path | str) -> list[tuple[Any, Query]]:
         try:
             queries.append((fields.get("id"), _query(fields, day_first)))
         except (InputError, ValueError) as error:
-            raise InputError(f"{name}, line {line}: {str(error).removesuffix('.')}.") from None
+            raise InputError(f"{name}, line {line}: {error}") from None
     return queries
 
 
@@ -93,10 +93,12 @@ def _json_rows(text: str, name: str) -> Rows:
 def _query(fields: Mapping[str, Any], day_first: bool) -> Query:
     title, body, tags = fields.get("title"), fields.get("body"), fields.get("tags") or []
     tags = [tags] if isinstance(tags, str) else tags
+    if title is None:
+        raise ValueError('"title" is missing.')
     if not isinstance(title, str) or not isinstance(body, str | None):
-        raise ValueError('"title" is required, and it and "body" must be text')
+        raise ValueError('"title" and "body" must be text.')
     if not isinstance(tags, list) or not all(isinstance(tag, str | int | float | None) for tag in tags):
-        raise ValueError('"tags" must be a list like ["hops", "yeast"]')
+        raise ValueError('"tags" must be a list like ["hops", "yeast"].')
     try:
         asker_id = whole_number(_cell(fields, "asker_id"))
     except ValueError as error:
