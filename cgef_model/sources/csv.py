@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from cgef_model.errors import InputError, SourceError
 from cgef_model.records import BODY_CHARS, Record, User
 from cgef_model.sources import rows as dump_rows
-from cgef_model.sources.csv_dates import day_comes_first, read_date
+from cgef_model.sources.csv_dates import day_comes_first, is_ambiguous, read_date
 from cgef_model.sources.csv_table import Row, column_key, find_table, is_null, read_text, whole_number
 from cgef_model.store.staging import Skipped
 
@@ -37,6 +38,9 @@ def read_csv(path: Path, notify: Callable[[str], object] = lambda notice: None) 
         day_first = day_comes_first((line, column, row.get(column, "")) for line, row in rows for column in _DATES)
     except InputError as error:
         raise SourceError(f"{path.name}: {error}") from None
+    if day_first is None and (settled := _settle_later_dates(rows)):
+        more = f", and {len(settled) - 1:,} more likewise" if len(settled) > 1 else ""
+        notify(f"{path.name}, {settled[0]}, the reading that comes soonest after the post{more}.")
     _drop_three_decimals(rows)
     owners: dict[int, User] = {}
     for line, row in rows:
@@ -86,6 +90,24 @@ def _read_rows(path: Path, notify: Callable[[str], object]) -> list[Row]:
     return rows
 
 
+def _settle_later_dates(rows: list[Row]) -> list[str]:
+    """Choose a reading for each ambiguous date of closing, deletion or visit, and describe the choices.
+
+    That a question was closed matters far more than when, so such a date is not worth refusing the file for.
+    """
+    settled = []
+    for line, row in rows:
+        for column in _DATES[1:]:
+            if is_ambiguous(cell := row.get(column, "")):
+                with suppress(ValueError):  # the row is refused later, with its cause
+                    posted = read_date(row.get("CreationDate", ""), None).date()
+                    readings = read_date(cell, True), read_date(cell, False)
+                    chosen = min(each for each in readings if each.date() >= posted)
+                    row[column] = chosen.isoformat()
+                    settled.append(f"line {line}: {column} {cell[:40]!r} was taken as {chosen.date()}")
+    return settled
+
+
 def _drop_three_decimals(rows: list[Row]) -> None:
     """12.000 is twelve where every number in its column ends like that, and otherwise twelve thousand."""
     for column in _NUMBERS:
@@ -95,7 +117,7 @@ def _drop_three_decimals(rows: list[Row]) -> None:
                     row[column] = row[column][:-4]
 
 
-def _as_in_a_dump(row: dict[str, str], day_first: bool) -> dict[str, str]:
+def _as_in_a_dump(row: dict[str, str], day_first: bool | None) -> dict[str, str]:
     """The row with plain numbers and ISO dates, and without its nulls."""
     plain = {}
     for column, cell in row.items():

@@ -12,41 +12,40 @@ _ISO_START = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"(?!\d{8}$)\d+(?:[.,]\d+)?", re.ASCII)  # eight digits are 20240131
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)", re.ASCII)
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-])")  # dateutil would turn the offset's sign round
+_ADVICE = "Save the dates like 2024-01-31 09:30:00."
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _YEARS = range(2000, 2100)  # a respelled date outside these was misread
 
 
-def day_comes_first(cells: Iterable[tuple[int, str, str]]) -> bool:
-    """Whether 03/04/2024 is in April, judged by all of a file's (line, column, date) cells."""
+def day_comes_first(cells: Iterable[tuple[int, str, str]]) -> bool | None:
+    """Whether 03/04/2024 is in April, judged by all of a file's (line, column, date) cells. None if none shows it."""
     proof: dict[bool, str] = {}
-    doubt = ""
     for line, column, cell in cells:
-        if date := _YEAR_LAST.match(cell):
-            first, second, place = int(date[1]), int(date[3]), f"{column} {cell[:40]!r} on line {line}"
-            if first > 12 >= second or date[2] == ".":  # no country puts the month first with dots
-                proof.setdefault(True, place)
-            elif second > 12 >= first:
-                proof.setdefault(False, place)
-            elif first != second:
-                doubt = doubt or place
-    advice = "Save the dates like 2024-01-31 09:30:00."
+        if (date := _YEAR_LAST.match(cell)) and not is_ambiguous(cell) and int(date[1]) != int(date[3]):
+            proof.setdefault(int(date[3]) <= 12, f"{column} {cell[:40]!r} on line {line}")
     if len(proof) == 2:
-        raise InputError(f"{proof[True]} has the day first, but {proof[False]} has the month first. {advice}")
-    if doubt and not proof:
-        raise InputError(f"{doubt} is ambiguous: no date in the file shows whether day or month comes first. {advice}")
-    return True in proof
+        raise InputError(f"{proof[True]} has the day first, but {proof[False]} has the month first. {_ADVICE}")
+    return next(iter(proof), None)
 
 
-def read_date(cell: str, day_first: bool) -> datetime:
+def is_ambiguous(cell: str) -> bool:
+    """Whether day and month could be either way round. No country puts the month first with dots."""
+    date = _YEAR_LAST.match(cell)
+    return bool(date and date[2] != "." and 12 >= int(date[1]) != int(date[3]) <= 12)
+
+
+def read_date(cell: str, day_first: bool | None) -> datetime:
     """The moment in UTC, which is also assumed where there is no zone. Raises ValueError."""
+    if day_first is None and is_ambiguous(cell):
+        raise ValueError(f"{cell[:40]!r} is ambiguous: no date in the file shows if day or month is first. {_ADVICE}")
     if _ISO_START.match(cell):
         with suppress(ValueError, OverflowError):
             return _in_utc(datetime.fromisoformat(cell))
     with suppress(ValueError, ArithmeticError, OSError):
-        moment = _from_number(cell) if _NUMBER.fullmatch(cell) else _from_words(cell[:100], day_first)
+        moment = _from_number(cell) if _NUMBER.fullmatch(cell) else _from_words(cell[:100], bool(day_first))
         if moment.year in _YEARS:
             return _in_utc(moment)
-    raise ValueError(f"{cell[:40]!r} is not a whole date. Save the dates like 2024-01-31 09:30:00.")
+    raise ValueError(f"{cell[:40]!r} is not a whole date. {_ADVICE}")
 
 
 def _in_utc(moment: datetime) -> datetime:

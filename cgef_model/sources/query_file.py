@@ -90,7 +90,7 @@ def _json_rows(text: str, name: str) -> Rows:
         line += text.count("\n", start, end)
 
 
-def _query(fields: Mapping[str, Any], day_first: bool) -> Query:
+def _query(fields: Mapping[str, Any], day_first: bool | None) -> Query:
     title, body, tags = fields.get("title"), fields.get("body"), fields.get("tags") or []
     tags = [tags] if isinstance(tags, str) else tags
     if title is None:
@@ -99,17 +99,19 @@ def _query(fields: Mapping[str, Any], day_first: bool) -> Query:
         raise ValueError('"title" and "body" must be text.')
     if not isinstance(tags, list) or not all(isinstance(tag, str | int | float | None) for tag in tags):
         raise ValueError('"tags" must be a list like ["hops", "yeast"].')
+    field, as_of = "asker_id", _cell(fields, "as_of")
     try:
-        asker_id = whole_number(_cell(fields, "asker_id"))
+        asker_id = whole_number(_cell(fields, field))
+        field = "as_of"
+        moment = None if is_null(as_of) else int(read_date(as_of, day_first).timestamp())
     except ValueError as error:
-        raise ValueError(f"asker_id {error}") from None
-    as_of = _cell(fields, "as_of")
+        raise ValueError(f"{field} {error}") from None
     return Query(
         title=title.strip(),
         tags=tuple(str(tag) for tag in tags if tag is not None),
         body=body,
         asker_id=asker_id,
-        as_of=None if is_null(as_of) else int(read_date(as_of, day_first).timestamp()),
+        as_of=moment,
     )
 
 
