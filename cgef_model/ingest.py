@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from cgef_model.errors import CgefError, NotFoundError, SourceError, StoreError
+from cgef_model.evaluation.report import forget_report
 from cgef_model.progress import Progress, silent
 from cgef_model.settings import Settings
 from cgef_model.sites import SiteInfo, clear_leftovers, site_info
@@ -18,7 +19,7 @@ from cgef_model.store.facts import Facts
 from cgef_model.store.lock import writing
 from cgef_model.store.model_card import ModelCard
 from cgef_model.store.site import Site, list_sites, make_current
-from cgef_model.store.succession import is_same_site
+from cgef_model.store.succession import NeedsReplaceError, is_same_site
 from cgef_model.store.writer import Replacement, replace_facts, updating
 
 
@@ -60,9 +61,11 @@ def ingest(
             titles = _NewTitles(site, progress)
             stored, already_read = _store(dump, site, host or (told and link_host(told)), replace, titles, progress)
             make_current(site)
+            if stored.other_site:
+                forget_report(site)
             card = _train(site, settings, progress) if train else None
             info = site_info(site)
-    notices = tuple(_notices(site, info, stored, is_new, None if train else titles.problem))
+    notices = (*dump.notices, *_notices(site, info, stored, is_new, None if train else titles.problem))
     return IngestSummary(site, info, stored.skipped, stored.kept_from_api, titles.encoded, already_read, card, notices)
 
 
@@ -77,8 +80,9 @@ def _on_disk(source: Path | str, progress: Progress) -> Iterator[Path]:
         file = download(source, progress)
         try:
             yield file
-        except SourceError:
-            discard_download(file)
+        except SourceError as error:
+            if not isinstance(error, NeedsReplaceError):
+                discard_download(file)
             raise
         discard_download(file)
         return

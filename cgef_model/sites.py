@@ -61,10 +61,10 @@ def remove_site(site: Site) -> None:
 
 
 def clear_leftovers() -> None:
-    """Delete what killed ingests left behind, of any site."""
-    for folder in home().glob(f"sites/*/{STAGING}"):
+    """Delete what killed runs left behind, of any site."""
+    for folder in [*home().glob(f"sites/*/{STAGING}"), *home().glob("sites/*/training")]:
         try:
             with writing(Site(folder.parent.name, folder.parent)):
                 shutil.rmtree(folder, ignore_errors=True)
         except StoreError:
-            continue  # that ingest is still running
+            continue  # that one is still running

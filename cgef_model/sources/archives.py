@@ -5,6 +5,7 @@ import copy
 import os
 import zipfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Protocol
 
@@ -51,6 +52,12 @@ class Zip:
     def __init__(self, file: IO[bytes]) -> None:
         self._archive = zipfile.ZipFile(file)
         self.members = [Member(each.filename, each.file_size) for each in self._archive.infolist() if not each.is_dir()]
+        # A zip's index has no checksum, and damage there would silently hide a table.
+        for entry in self._archive.infolist():
+            if b"PK\x01\x02" in entry.comment + entry.extra:
+                raise ValueError("its index is damaged")
+            with suppress(RuntimeError):  # a password or an unknown method only matters for a chosen member
+                self._archive.open(entry).close()  # compares the index with the member's own header
 
     def route(self, chosen: list[Member]) -> list[Member]:
         return chosen

@@ -28,6 +28,7 @@ class Dump:
     """A .7z, a .zip, a folder, a Posts.xml or a CSV file. `wanted_host` picks among several sites in one."""
 
     def __init__(self, path: Path, wanted_host: str | None = None) -> None:
+        self.notices: list[str] = []  # about what was read
         path = path.absolute()
         try:
             if path.is_dir():
@@ -63,7 +64,7 @@ class Dump:
             from cgef_model.sources.csv import read_csv
 
             progress(Step("Reading", 0, None, self._members[0].name))
-            yield from read_csv(self._folder / self._members[0].name)
+            yield from read_csv(self._folder / self._members[0].name, self.notices.append)
         else:
             yield from self._parse(progress, spool)
         progress(Step("Reading", 100, 100))

@@ -168,11 +168,11 @@ def _reading(name: str) -> Iterator[None]:
             raise
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.ENOENT, errno.EIO):
             raise SourceError(f"Could not read {name}: {error.strerror}.") from error
-        cause = one_line(str(error.args[-1] if error.args else type(error).__name__))[:120]
+        cause = one_line(str(error.args[-1] if error.args else type(error).__name__))
         if "password" in cause.lower():
             raise SourceError(f"{name} needs a password, which no real dump does. Unpack it first.") from error
         if isinstance(error, NotImplementedError) or "Unsupported" in type(error).__name__:
             raise SourceError(
-                f"{name} is packed in a way that cgef cannot read ({cause}). Unpack it, and give the folder."
+                f"{name} is packed in a way that cgef cannot read. Unpack it, and give the folder."
             ) from error
-        raise SourceError(f"{name} is cut short or corrupt ({cause}). Download the dump again.") from error
+        raise SourceError(f"{name} is cut short or corrupt ({cause[:120]}). Download the dump again.") from error

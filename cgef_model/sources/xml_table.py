@@ -21,6 +21,7 @@ _FORBIDDEN = re.compile(
     rb"|0{0,8}(?:[0-8]|1[124-9]|2[0-9]|3[01]|6553[45]"
     rb"|5529[6-9]|55[3-9][0-9]{2}|56[0-9]{3}|57[0-2][0-9]{2}|573[0-3][0-9]|5734[0-3]));"
 )
+_HTML = re.compile(rb"<(!doctype html|html|head|body|title|script)\b", re.IGNORECASE)
 # Not NUL: a run of those is a hole in the file, and closing it would splice two rows.
 _RAW_CONTROLS = bytes({*range(1, 32)} - {*b"\t\n\r"})
 
@@ -42,7 +43,7 @@ class XmlTable:
     def __init__(self, table: str, name: str) -> None:
         self._name = name
         self._rows = _Rows(table, name)
-        self._parser = etree.XMLParser(target=self._rows, encoding="utf-8", resolve_entities="internal")  # type: ignore[call-overload]
+        self._parser = etree.XMLParser(target=self._rows, encoding="utf-8", resolve_entities="internal")  # type: ignore[arg-type]
         self._decoder: codecs.IncrementalDecoder | None = None
         self._started = False
         self._held = b""
@@ -85,6 +86,8 @@ class XmlTable:
                 self._held = data
                 return b""
             self._started = True
+            if _HTML.search(data, 0, 1024):
+                raise web_page(self._name)
             if not (encoding := json.detect_encoding(data)).startswith("utf-8"):
                 self._decoder = codecs.getincrementaldecoder(encoding)()
         if self._decoder:
@@ -106,17 +109,16 @@ class _Rows:
     def __init__(self, table: str, name: str) -> None:
         self._table, self._name, self._read = table, name, READERS[table]
         self._records: list[Record | Skipped] = []
-        self._in_root = False
+        self._depth = 0
         self.seen = 0
 
-    def doctype(self, kind: str, *identifiers: object) -> None:
+    def doctype(self, *identifiers: object) -> None:
         """Entities can only be declared here, so none is ever expanded or fetched."""
-        if (kind or "").lower() == "html":
-            raise web_page(self._name)
         raise SourceError(f"{self._name} has a DOCTYPE, which can declare entities. No real dump has one.")
 
     def start(self, tag: str, row: Row) -> None:
-        if tag == "row" and self._in_root:
+        self._depth += 1
+        if tag == "row" and self._depth == 2:
             self.seen += 1
             try:
                 record = self._read(row)
@@ -124,15 +126,14 @@ class _Rows:
                 record = Skipped(f"{self._table} with a missing or unreadable id or date")
             if record:
                 self._records.append(record)
-        elif not self._in_root and tag.lower() == self._table:
-            self._in_root = True
-        elif tag.lower().rpartition("}")[2] in ("html", "head", "body"):
-            raise web_page(self._name)
-        else:
+        elif self._depth > 1 or tag.lower() != self._table:
             raise SourceError(
                 f"{self._name} is not a dump's table of {self._table}: it holds <{tag[:40]}>. "
                 "Give the dump's archive, its folder or its Posts.xml."
             )
+
+    def end(self, tag: str) -> None:
+        self._depth -= 1
 
     def close(self) -> None:
         pass

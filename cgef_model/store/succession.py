@@ -11,6 +11,10 @@ _MINUTE = 60  # spreadsheets drop the seconds
 _SAMPLE = 1000
 
 
+class NeedsReplaceError(SourceError):
+    """The dump is sound, but storing it would throw away facts."""
+
+
 def is_same_site(new: Facts, old: Facts) -> bool:
     """Whether posts with equal ids were made at the same time.
 
@@ -33,18 +37,18 @@ def check_succession(new: Facts, old: Facts, name: str) -> None:
     """Refuse a dump that would throw away facts which the user probably wants."""
     kept = "Nothing was changed."
     if not is_same_site(new, old):
-        raise SourceError(
+        raise NeedsReplaceError(
             f"This is a dump of a different site: it shares no posts with {name}. {kept} "
             f"Keep both by giving it another name with --site, or overwrite {name} with --replace."
         )
     if is_older(new, old):
-        raise SourceError(
+        raise NeedsReplaceError(
             f"This dump is older than the last one read for {name}: it ends at {iso_time(new.meta['dump_until'])}, "
             f"not {iso_time(old.meta['dump_until'])}. {kept} To go back to it, add --replace."
         )
     ((before,),) = old.select("SELECT count(*) FROM questions WHERE synced IS NULL")
     if 2 * new.meta["questions"] < before:
-        raise SourceError(
+        raise NeedsReplaceError(
             f"This is only a part of {name}: it has {new.meta['questions']:,} questions, and {before:,} are stored. "
             f"{kept} Give it another name with --site, or keep this part alone with --replace."
         )
