@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Iterable
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from textual import work
@@ -18,7 +19,7 @@ from cgef_model.store.site import Site, list_sites
 from cgef_model.times import iso_date
 from cgef_tui import wording
 from cgef_tui.app.desk import Desk, Stamp, open_reader, stamp_of
-from cgef_tui.app.jobs import Job, Kind
+from cgef_tui.app.jobs import TITLES, Job, Kind
 from cgef_tui.app.keys import KeyCommands, key
 from cgef_tui.app.memory import Typed, save_theme, saved_theme
 from cgef_tui.app.screens.ask import AskScreen
@@ -46,7 +47,7 @@ class CgefApp(App[None]):
     """`opener` makes the reader of a site; tests give one with fixed results."""
 
     TITLE = "cgef"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = Path(__file__).with_name("app.tcss")
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012  Textual types it as an instance's
     SCREENS: ClassVar[dict[str, Callable[[], Screen[Any]]]] = {
         name: _lazily(name) for name in ("backlog", "gaps", "site", "welcome")
@@ -132,7 +133,7 @@ class CgefApp(App[None]):
             self._catch_up()
         elif info:
             self._use(desk, info)
-            if not (self.job and self.job.state == "running") and isinstance(self.screen, Page):
+            if isinstance(self.screen, Page):
                 self.notify(f"Now using the new data and model of {desk.site.name}.", markup=False)
         elif self.desk:
             self.desk.stamp = desk.stamp
@@ -198,11 +199,17 @@ class CgefApp(App[None]):
         sites = list_sites()
         site = next((each for each in sites if each.name == job.site_name), self.desk.site if self.desk else None)
         if site := site or next(iter(sites), None):  # a first ingest that failed late has still stored its facts
-            if self.desk is None or self.desk.site != site:
+            if self.desk is None:
+                was_watching = isinstance(self.screen, JobScreen)
                 self.action_section("ask")
+                if was_watching:
+                    self.push_screen(JobScreen(job))
             self.open_site(site)
-        if not isinstance(self.screen, JobScreen):
-            self.push_screen(JobScreen(job))
+        self._catch_up()
+        if isinstance(self.screen, JobScreen):
+            self.screen.call_later(self.screen.draw)
+        else:
+            self.notify(" ".join([f"{TITLES[job.kind]} {job.state}.", *job.sentences]), timeout=20, markup=False)
 
     def action_job(self, kind: Kind) -> None:
         if self.desk:

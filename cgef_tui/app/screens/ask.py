@@ -23,7 +23,15 @@ if TYPE_CHECKING:
     from cgef_tui.app.reader import Ranked
 
 ACTIVE_WITHIN = (None, 365, 90, 30)  # days
-_INVITATION = "Type a question, and the people who could answer it appear here."
+_INVITATION = paragraphs(
+    [
+        text("Type a question, and the people who could answer it appear here."),
+        Content(" "),
+        text(
+            "Letter and number keys work outside the boxes: press Enter or Escape first, then 2 for the backlog.", MUTED
+        ),
+    ]
+)
 _KEY_TO_PICTURE = (
     ("The picture of why", "bold"),
     ("Your question resembles past questions. An expert answered some of them, or has shared", MUTED),
@@ -33,7 +41,7 @@ _KEY_TO_PICTURE = (
 
 class TitleBox(Box):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", "Experts"),
+        Binding("enter", "submit", "To the experts"),
         Binding("tab", "app.focus_next", "Tags"),
         Binding("up", "screen.recall(1)", "Earlier"),
         Binding("down", "screen.recall(-1)", "Later", show=False),
@@ -54,7 +62,7 @@ class AskScreen(Page):
         key("f", "toggle_fit", "By fit", "Rank by subject alone, or by the chance of an answer", show=True),
         key("w", "next_window", "Active", "Keep only people active within 365, 90 or 30 days"),
         key("d", "draft", "Draft", "Copy a message that asks the highlighted expert"),
-        key("escape", "leave", "Leave the box", "Leave a text box or the paths; from the list, edit", show=True),
+        key("escape", "leave", "Experts", "Go to the list of experts, or from it to the question"),
     ]
 
     def __init__(self) -> None:
@@ -77,7 +85,7 @@ class AskScreen(Page):
         yield self.why
 
     def on_mount(self) -> None:
-        self._show_nothing(text(_INVITATION, MUTED))
+        self._show_nothing(_INVITATION)
 
     @property
     def typed(self) -> Typed:
@@ -111,6 +119,8 @@ class AskScreen(Page):
         typed, by, days, current = self.typed, self.by, self.active_within, self.experts.table.current
         user_id = current.expert.user_id if current and keep_place else None
         self.workers.cancel_group(self, "why")
+        if typed.title and not self.app.info:
+            self._show_nothing(text("Opening the site…", MUTED))
         self.load(lambda reader: reader.rank(typed, by, days, user_id), self._show, self._show_problem)
 
     @on(Table.Moved)
@@ -131,7 +141,7 @@ class AskScreen(Page):
 
     def _show(self, ranked: "Ranked | None") -> None:
         if ranked is None:
-            self._show_nothing(text(_INVITATION, MUTED))
+            self._show_nothing(_INVITATION)
             return
         self.workers.cancel_group(self, "why")  # it may have started on the old list while this one was being made
         self.ranked = ranked
@@ -202,9 +212,7 @@ class AskScreen(Page):
         from cgef_tui.app.screens.why import WhyScreen
 
         current = self.experts.table.current
-        if self.focused in (self.why.paths, self.why.picture):
-            self.action_explore()
-        elif self.why.picture.is_on_screen:
+        if self.why.picture.is_on_screen:
             self.set_focus(self.why.paths)
         elif self.ranked and current:
             self.app.push_screen(WhyScreen(self.ranked.query, current.expert.user_id, self.ranked.by))

@@ -15,26 +15,22 @@ from cgef_model.errors import CgefError
 from cgef_model.progress import Step
 from cgef_model.results import Expert, Node
 from cgef_model.routing.results import Backlog, BacklogItem, BacklogOptions
-from cgef_model.routing.wording import ALL_BUSY, SKIPPED, backlog_summary, look_first
+from cgef_model.routing.wording import backlog_summary
 from cgef_model.store.notes import Notes
-from cgef_model.times import DAY
-from cgef_tui import wording
 from cgef_tui.app.desk import Desk
 from cgef_tui.app.keys import key
 from cgef_tui.app.memory import Typed
 from cgef_tui.app.screens.page import BACK, Page
 from cgef_tui.app.screens.picker import Picker
 from cgef_tui.app.screens.why import WhyScreen
+from cgef_tui.app.widgets.backlog_table import backlog_table
 from cgef_tui.app.widgets.cells import (
-    GOOD,
     MUTED,
-    PERSON,
     TAG,
     WARNING,
     dotted,
     paragraphs,
     person_node,
-    question_node,
     text,
 )
 from cgef_tui.app.widgets.request_card import RequestCard
@@ -103,7 +99,7 @@ class BacklogScreen(Page):
         self.deeds: list[Deed] = []
         self.drafted: dict[int, Expert] = {}
         self.is_planning = False
-        self.table = Table(_COLUMNS, node=lambda item: question_node(item.question))
+        self.table = backlog_table()
         self.card = RequestCard(classes="pane")
         self._desk: Desk | None = None
         self._copy_of: Desk | None = None
@@ -326,20 +322,3 @@ class BacklogScreen(Page):
 
 def _draft(reader: "Reader", item: BacklogItem) -> "Draft | None":
     return reader.draft(item.query, item.experts[0]) if item.experts else None
-
-
-def _whom(item: BacklogItem) -> Content:
-    if item.experts:
-        return text(f"● {item.experts[0].expert.name}", PERSON)
-    if item.requests and item.unassigned != SKIPPED:
-        return text(f"✓ {item.requests[-1].name}", GOOD)
-    return text({ALL_BUSY: "all at the cap"}.get(str(item.unassigned), str(item.unassigned)), MUTED)
-
-
-_COLUMNS: list[Column[BacklogItem]] = [
-    Column("waited", lambda item: text(wording.ago(0, int(item.waited_days * DAY)), MUTED), 9, right=True),
-    Column("", lambda item: text("!" if look_first(item) else "", WARNING), 1),
-    Column("question", lambda item: text(item.question.title, "" if item.experts else MUTED)),
-    Column("ask", _whom, 16),
-    Column("match", lambda item: wording.match(item.experts[0]) if item.experts else "", 6, needs=74),
-]

@@ -1,6 +1,7 @@
 """The open site: its data, its model's training, and how good its suggestions are."""
 
 import asyncio
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -20,6 +21,7 @@ from cgef_tui.app.screens.picker import Picker
 from cgef_tui.app.widgets.cells import CHOSEN, MUTED, WARNING, dotted, fit, paragraphs, plain_bar, text
 from cgef_tui.app.widgets.chart import Chart
 from cgef_tui.app.widgets.table import Column
+from cgef_tui.summaries import site_counts
 
 if TYPE_CHECKING:
     from cgef_model.evaluation.report import ReplayReport
@@ -34,7 +36,7 @@ class SiteScreen(Page):
         key("y", "app.job('sync')", "Sync", "Sync with the Stack Exchange API", show=True),
         key("t", "app.job('train')", "Train", "Train the model again", show=True),
         key("e", "app.job('evaluate')", "Evaluate", "Evaluate the model on this site's own history", show=True),
-        BACK,
+        replace(BACK, show=False),
         Binding("j", "scroll(1)", "Down", show=False),
         Binding("k", "scroll(-1)", "Up", show=False),
     ]
@@ -76,10 +78,8 @@ class SiteScreen(Page):
         data.border_title = dotted(
             [info.site, info.host or "no address, so no links" if info.host != info.site else ""]
         )
-        counts = {"question": info.questions, "answer": info.answers, "answerer": info.answerers, "tag": info.tags}
         age = wording.data_age(info.data_until, catching_up=info.catching_up)
-        sizes = dotted(wording.count(number, noun) for noun, number in counts.items())
-        data.update(paragraphs([sizes, text(age, WARNING if info.catching_up else "bold")]))
+        data.update(paragraphs([text(site_counts(info)), text(age, WARNING if info.catching_up else "bold")]))
 
         self.query_one("#model").display = True
         self.query_one("#model").border_title = dotted(["Model", *(_provenance(card) if card else ())])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from textual import events
 from textual.suggester import Suggester
 from textual.widgets import Input
 
@@ -17,7 +18,13 @@ class Box(Input):
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
         """No title starts with a question mark, so in an empty box it opens the help."""
-        return super().check_consume_key(key, character) and (character != "?" or bool(self.value))
+        if key == "question_mark":
+            return bool(self.value)
+        return key == "slash" or super().check_consume_key(key, character)  # the footer asks without a character
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "question_mark" and not self.value:
+            event.prevent_default()
 
     def set_text(self, text: str) -> None:
         self.value = one_line(text)

@@ -16,7 +16,7 @@ GOOD = "$text-success"
 WARNING = "$text-warning"
 
 # Each part has a height as well as a colour, so that a bar can be read without colour.
-_PART_LOOKS = (("▆", "$accent"), ("▄", "$primary"), ("▂", "$success"), ("▁", "$secondary"))
+_PART_LOOKS = (("▇", "$accent"), ("▅", "$primary"), ("▃", "$success"), ("▁", "$secondary"))
 _STATUS_STYLES: dict[Status, str] = {"open": MUTED, "solved": GOOD, "closed": WARNING, "duplicate": WARNING}
 
 
@@ -29,6 +29,10 @@ def fit(content: Content, width: int, right: bool = False) -> Content:
     content = content.truncate(max(width, 0), ellipsis=True)
     spare = width - content.cell_length
     return content.pad_left(spare) if right else content.pad_right(spare)
+
+
+def centred(content: Content, width: int) -> Content:
+    return fit(content.pad_left(max(width - content.cell_length, 0) // 2), width)
 
 
 def wrap(content: Content, width: int, most: int) -> list[Content]:

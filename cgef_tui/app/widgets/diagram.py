@@ -10,7 +10,7 @@ from textual.geometry import Region
 
 from cgef_model.results import Path
 from cgef_tui import wording
-from cgef_tui.app.widgets.cells import CHOSEN, MUTED, PERSON, fit, text, wrap
+from cgef_tui.app.widgets.cells import CHOSEN, MUTED, PERSON, centred, fit, text, wrap
 from cgef_tui.app.widgets.path_tree import Spot, on_show
 
 NARROWEST_LANE = 21
@@ -123,7 +123,7 @@ class Diagram:
             self._put_centred(label.truncate(box.width, ellipsis=True), centre, box.y, box.right)
             return
         glyphs = _DOUBLE if spot == self.cursor else _HEAVY if chosen else _LIGHT
-        self._frame(box, label, role(spot), glyphs, CHOSEN if chosen else MUTED, entries, [centre])
+        self._frame(box, label, _role(spot), glyphs, CHOSEN if chosen else MUTED, entries, [centre])
 
     def _draw_edges(self, lanes: Sequence[int], exits: list[tuple[int, int]], bottom: int, depth: int) -> list[int]:
         """Draw the edges down to a node from those at `depth`, or from the new question. Returns their columns."""
@@ -131,8 +131,7 @@ class Diagram:
         edges |= {exits[lane]: self.paths[lane] for lane in lanes if self.paths[lane] == self.cursor.path}
         for (x, top), path in edges.items():
             if depth > path.hops:
-                verb = "resembles" if path.hops % 2 else "suits"
-                verb, stroke = verb if path.contribution >= 0 else "against", "╎"
+                verb, stroke = "path adds", "╎"
                 figure = text(wording.share(path.share), "bold")
             else:
                 attention = Spot(path, depth).attention
@@ -181,7 +180,7 @@ class Diagram:
         lines = wrap(label, max(box.width - 4, 2), box.height - 2)
         self._pieces[box.y][box.x] = text(top_left + top + top_right, style)
         for row in range(box.height - 2):
-            line = (lines[row] if row < len(lines) else Content()).center(box.width - 2)
+            line = centred(lines[row] if row < len(lines) else Content(), box.width - 2)
             self._pieces[box.y + 1 + row][box.x] = Content.assemble((side, style), line, (side, style))
         self._pieces[box.bottom - 1][box.x] = text(bottom_left + bottom + bottom_right, style)
 
@@ -198,7 +197,9 @@ class Diagram:
         return Content().join(fit(pieces[x], end - x) for x, end in zip(starts, [*starts[1:], width], strict=True))
 
 
-def role(spot: Spot) -> str:
+def _role(spot: Spot) -> str:
     if spot.node.kind == "user":
         return "expert" if spot.node == spot.path.nodes[-1] else "co-answerer"
-    return "past question" if spot.is_far_end else "shared question"
+    if spot.is_far_end:
+        return "similar question" if spot.path.contribution > 0 else "past question"
+    return "shared question"

@@ -53,14 +53,13 @@ class Experts(Vertical):
         experts, until, roomy = self.suggestions.experts, self.suggestions.data_until, self.size.width >= _ROOMY
         places = {each.expert.user_id: place for place, each in enumerate(experts, 1)}
         longest = max(each.strength for each in experts) or 1
-        bar = 20 if roomy else 12
-        measure = "fit" if experts[0].chance is None else "chance"
+        bar = 20 if roomy else 10
         self.table.detail = (lambda each: text(each.reason, MUTED).pad_left(3)) if roomy else None
         self.table.columns = [
             Column("", lambda each: text(str(places[each.expert.user_id]), MUTED), 2, right=True),
             Column("name", lambda each: text(each.expert.name, "bold")),
             Column("match", lambda each: split_bar(each.strength / longest, each.parts, bar), bar),
-            Column(measure if measure == "chance" else "", wording.match, 6, right=True),
+            Column("" if experts[0].chance is None else "chance", wording.match, 6, right=True),
             Column("answers", lambda each: f"{each.expert.answers:,}", 7, right=True, needs=_ROOMY - 2),
             Column("good", lambda each: wording.received(each.expert), 4, right=True),
             Column("last ans.", lambda each: wording.ago(each.expert.last_answer, until), 9, right=True),

@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from cgef_model.results import Node, Path
 from cgef_tui import wording
-from cgef_tui.app.widgets.cells import text, wrap
+from cgef_tui.app.widgets.cells import centred, text, wrap
 from cgef_tui.app.widgets.diagram import Diagram
 from cgef_tui.app.widgets.path_tree import Spot, in_tree_order
 
@@ -20,6 +20,7 @@ from cgef_tui.app.widgets.path_tree import Spot, in_tree_order
 class Picture(Widget, can_focus=True):
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "screen.explore", "Explore"),
         Binding("up,k", "along(1)", "Up the path", show=False),
         Binding("down,j", "along(-1)", "Down the path", show=False),
         Binding("left", "across(-1)", "Previous path", show=False),
@@ -53,7 +54,9 @@ class Picture(Widget, can_focus=True):
     def render(self) -> Content:
         if diagram := self.diagram():
             return Content("\n").join(diagram.lines)
-        lines = [line.center(self.size.width) for line in self.empty.wrap(max(min(self.size.width - 4, 56), 2))]
+        lines = [
+            centred(line.rstrip(), self.size.width) for line in self.empty.wrap(max(min(self.size.width - 4, 56), 2))
+        ]
         return Content("\n" * ((self.size.height - len(lines)) // 2)) + Content("\n").join(lines)
 
     def action_along(self, hops: int) -> None:

@@ -124,7 +124,7 @@ class Table(ScrollView, Generic[Item], can_focus=True):
         width, style = self.scrollable_content_region.width, self.visual_style
         index, second = divmod(y - self._header_height + self.scroll_offset.y, self._row_height)
         if not self.items:
-            lines = self.message.wrap(max(width - 2, 1))
+            lines = self.message.wrap(max(width - 2, 2))
             line = lines[y].pad_left(1) if y < len(lines) else Content()
         elif y < self._header_height:
             line = self._cells(width, lambda column: column.title).pad_left(1).stylize(MUTED)

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
@@ -33,6 +33,10 @@ def _tree_columns() -> list[Column[Branch]]:
     ]
 
 
+class PathTable(Table[Branch]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.explore", "Explore")]
+
+
 class Why(Horizontal):
     """`above` goes over the tree, in the left column."""
 
@@ -45,7 +49,7 @@ class Why(Horizontal):
         self.above = above
         self.explanation: Explanation | None = None
         self.hops: int | None = None
-        self.paths = Table(_tree_columns(), node=lambda row: row.spot.node, id="tree")
+        self.paths = PathTable(_tree_columns(), node=lambda row: row.spot.node, id="tree")
         self.picture = Picture()
 
     def compose(self) -> ComposeResult:
@@ -110,7 +114,7 @@ class Why(Horizontal):
         """The score twice over: by part, and by what is listed."""
         assert self.explanation
         score, listed = self.explanation.score, sum(path.contribution for path in self.picture.paths)
-        parts = part_legend(f"{name} {value:+.2f}" for name, value in self.explanation.parts.items())
+        parts = part_legend(f"{name} {value:.2f}" for name, value in self.explanation.parts.items())
         split = f"score {score:.2f} = these paths {listed:+.2f}, the rest {score - listed:+.2f}"
         return Content("\n").join([text(split, MUTED), parts])
 
