@@ -23,6 +23,7 @@ class Query:
     asker_id: int | None = None
     as_of: int | None = None
     question_id: int | None = None  # set for a question on the site: it is no evidence, and its answerers are left out
+    answered_by: frozenset[int] = frozenset()  # further people to leave out
 
     def __post_init__(self) -> None:
         if len(self.title) > MAX_TITLE_CHARS:

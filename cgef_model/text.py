@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 
 # C0 and C1 controls, direction overrides, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -10,7 +11,8 @@ _CODE_OR_TAG = re.compile(r"<pre\b.*?(?:</pre>|$)|</?[a-z!][^<>]*(?:>|$)", re.DO
 
 def one_line(text: str) -> str:
     """The text without control codes, with single spaces."""
-    return " ".join((text if text.isprintable() else _UNPRINTABLE.sub("", text)).split())
+    text = text if text.isprintable() else _UNPRINTABLE.sub("", text)
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def prose(body: str) -> str:

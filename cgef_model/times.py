@@ -1,11 +1,13 @@
 """Times are whole Unix seconds, the finest unit that dumps and the API share."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from cgef_model.errors import InputError
 
 HOUR = 3600
 DAY = 24 * HOUR
+
+_EPOCH, _ZONELESS_EPOCH, _SECOND = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1), timedelta(seconds=1)
 
 
 def parse_time(text: str) -> int:
@@ -14,11 +16,11 @@ def parse_time(text: str) -> int:
         moment = datetime.fromisoformat(text.strip())
     except ValueError:
         raise InputError(f"{text!r} is not an ISO time. Write it like 2024-01-31 or 2024-01-31T09:30:00Z.") from None
-    return int(moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).timestamp())
+    return (moment - (_EPOCH if moment.tzinfo else _ZONELESS_EPOCH)) // _SECOND
 
 
 def iso_time(seconds: int) -> str:
-    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return f"{_EPOCH + int(seconds) * _SECOND:%Y-%m-%dT%H:%M:%SZ}"
 
 
 def iso_date(seconds: int) -> str:

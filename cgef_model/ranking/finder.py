@@ -10,13 +10,13 @@ from cgef_model.errors import InputError, NotFoundError
 from cgef_model.ranking import reasons
 from cgef_model.ranking.catalogue import Catalogue
 from cgef_model.ranking.explanation import paths_to
-from cgef_model.ranking.question_encoding import encode_question
+from cgef_model.ranking.question_encoding import compare, question_vector
 from cgef_model.ranking.scorer import Asked, Scorer, Scores
 from cgef_model.results import Explanation, Query, RankBy, SimilarQuestion, Suggestion, Suggestions
 from cgef_model.store.facts import Facts
 from cgef_model.store.history import Flags, Floats, History, Ints, build_history
 from cgef_model.store.model_folder import Model, load_model
-from cgef_model.store.notes import muted_ids
+from cgef_model.store.notes import muted_ids, requested_ids
 from cgef_model.store.site import Site
 from cgef_model.store.vectors import TitleVectors
 from cgef_model.times import DAY
@@ -59,6 +59,7 @@ class Finder:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.model = load_model(site)
+        self.model.encoder.load()  # training may remove its files while this finder is in use
         self.facts = Facts(site.facts_file)
         since = self.model.settings.since
         self.history = build_history(self.facts.connection, since) if since else self.facts.history
@@ -146,13 +147,15 @@ class Finder:
         if by not in ("chance", "fit"):
             raise InputError(f"Experts are ranked by chance or by fit, not by {by!r}.")
         if self._latest is None or self._latest[:2] != (query, by):
-            asked = encode_question(query, self.history, self.model.encoder, self._vectors, self._scorer.reads_body)
+            vector = question_vector(query, self.history, self.model.encoder, self._vectors, self._scorer.reads_body)
+            (asked,) = compare([query], vector[None], self.history, self._vectors, self._scorer.directions)
             self._latest = query, by, asked, self._scorer.score(asked, by)
         return self._latest[2:]
 
     def _eligible(self, asked: Asked, scores: Scores, active_within: float | None) -> Flags:
         past, query = asked.past, asked.query
-        eligible = ~np.isin(past.user_ids, [query.asker_id or 0, *muted_ids(self.site)])
+        requested = () if query.question_id is None else requested_ids(self.site, query.question_id)
+        eligible = ~np.isin(past.user_ids, [query.asker_id or 0, *query.answered_by, *muted_ids(self.site), *requested])
         if scores.ranked is not None:
             eligible &= np.isin(np.arange(len(eligible)), scores.ranked)
         if asked.own_row is not None:
@@ -186,6 +189,6 @@ def _scorer(model: Model, history: History, vectors: TitleVectors) -> Scorer:
         from cgef_model.ranking.paper_scorer import PaperScorer
 
         return PaperScorer(model, history, vectors)
-    from cgef_model.ranking.full_scorer import FullScorer
+    from cgef_model.ranking.full.scorer import FullScorer
 
-    return FullScorer(model, history, vectors)
+    return FullScorer(model)

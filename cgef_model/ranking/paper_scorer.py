@@ -25,6 +25,7 @@ class PaperScorer:
     """
 
     reads_body = False
+    directions = None
 
     def __init__(self, model: Model, history: History, vectors: TitleVectors) -> None:
         self._arrays, self._history = model.arrays, history

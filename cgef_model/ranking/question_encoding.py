@@ -1,34 +1,45 @@
 """Encode a new question, and compare it with every past title."""
 
+from collections.abc import Callable, Iterator, Sequence
+
 import numpy as np
 
 from cgef_model.ranking.encoder import Encoder
 from cgef_model.ranking.scorer import Asked
 from cgef_model.results import Query
-from cgef_model.store.history import History
+from cgef_model.store.history import Floats, History, title_key
 from cgef_model.store.vectors import TitleVectors
 from cgef_model.text import prose
 
-
-def texts_of(title: str, body: str | None) -> list[str]:
-    """The title, then the title with the body's words if there are any."""
-    words = prose(body or "")
-    return [title, f"{title} {words}"] if words else [title]
+_BODY_WEIGHT = 1.0  # of the vector of title and body together, beside the title's own
 
 
-def encode_question(query: Query, history: History, encoder: Encoder, vectors: TitleVectors, with_body: bool) -> Asked:
-    past = history if query.as_of is None or query.as_of > history.end else history.before(query.as_of)
-    encoded = encoder.encode(texts_of(query.title, query.body if with_body else None))
-    similarity = vectors.project(encoded, len(past.question_ids))
-    own = np.flatnonzero(past.question_ids == query.question_id) if query.question_id is not None else []
-    return Asked(
-        query=query,
-        past=past,
-        vector=encoded[0],
-        similarity=similarity[0],
-        body_similarity=similarity[1] if len(encoded) > 1 else None,
-        own_row=int(own[0]) if len(own) else None,
-    )
+def question_vector(query: Query, history: History, encoder: Encoder, vectors: TitleVectors, with_body: bool) -> Floats:
+    """[width], of unit length."""
+    stored = np.flatnonzero(history.title_keys == title_key(query.title))[:1]
+    # Rounded as the stored ones are, so that it makes no difference whether the title was among them.
+    vector: Floats = vectors.dense(stored)[0] if len(stored) else vectors.rounded(encoder.encode([query.title]))[0]
+    if with_body and (words := prose(query.body or "")):
+        vector = vector + _BODY_WEIGHT * encoder.encode([f"{query.title} {words}"])[0]
+        vector /= np.linalg.norm(vector)
+    return vector
+
+
+def compare(
+    queries: Sequence[Query],
+    encoded: Floats,
+    history: History,
+    vectors: TitleVectors,
+    directions: Callable[[Floats], Floats] | None,
+) -> Iterator[Asked]:
+    """Each question with the facts that it may see, from one pass over the stored titles."""
+    wanted = np.stack([np.vstack([each, directions(each)]) if directions else each[None] for each in encoded])
+    products = vectors.project(wanted.reshape(-1, wanted.shape[2])).reshape(*wanted.shape[:2], -1)
+    for query, vector, rows in zip(queries, encoded, products, strict=True):
+        past = history if query.as_of is None or query.as_of > history.end else history.before(query.as_of)
+        own = np.flatnonzero(past.question_ids == query.question_id) if query.question_id is not None else []
+        seen = rows[:, : len(past.question_ids)]
+        yield Asked(query, past, vector, seen[0], seen[1:], int(own[0]) if len(own) else None)
 
 
 def unfamiliar_below(vectors: TitleVectors, questions: int) -> float:

@@ -14,9 +14,9 @@ _WEAK_CHANCE = 0.03
 
 
 def evidence_edges(asked: Asked, scores: Scores, user_rows: Sequence[int]) -> dict[int, int]:
-    """For each person, the related answer whose own path adds most to their score. Downvoted answers never count.
+    """For each person, the related answer, well received if they have one, whose own path adds most to their score.
 
-    Someone with no related answer gets their best unrelated one.
+    Someone with no related answer gets their best unrelated one. Downvoted answers never count.
     """
     past, found = asked.past, {}
     wanted = np.zeros(len(past.user_ids), bool)
@@ -29,7 +29,7 @@ def evidence_edges(asked: Asked, scores: Scores, user_rows: Sequence[int]) -> di
             walks, questions = scores.walks(row, 1), past.question_rows[edges]
             worth = walks.attention[0][edges] * walks.match[questions]
             related = asked.standard_similarity[questions] > _RELATED_DEVIATIONS
-            found[row] = int(edges[np.lexsort((worth, related))[-1]])
+            found[row] = int(edges[np.lexsort((worth, past.well_received[edges], related))[-1]])
     return found
 
 
@@ -55,8 +55,8 @@ def notices(asked: Asked, experts: Sequence[Suggestion], unfamiliar_below: float
     unfamiliar = len(asked.similarity) > 0 and asked.similarity.max() < unfamiliar_below
     if unfamiliar:
         found.append("This question is unlike anything on the site, so the ranking says little about its subject.")
-    known = set(asked.past.tag_names) if asked.query.tags else set()
-    if unknown := [tag for tag in asked.query.tags if tag not in known]:
+    tags, in_use = asked.past.tag_numbers, asked.past.tag_rows.max(initial=-1)
+    if unknown := [tag for tag in asked.query.tags if tags.get(tag, in_use + 1) > in_use]:
         found.append(f"No question on this site is tagged {' or '.join(unknown)}, so that counted for nothing.")
     if not experts:
         found.append("Nobody is left to suggest. Try a later time or fewer filters.")

@@ -17,21 +17,24 @@ class Asked:
 
     query: Query
     past: History  # cut at the query's `as_of`
-    vector: Floats  # [width], of unit length: the title's
+    vector: Floats  # [width], of unit length
     similarity: Floats  # [past questions]: cosine with each title
-    body_similarity: Floats | None  # the same for title and body together
+    projections: Floats  # [directions, past questions]: each title along the scorer's own directions
     own_row: int | None = None  # the question's own row, if it is already on the site
 
     @cached_property
     def standard_similarity(self) -> Floats:
-        return standardise(self.similarity)
+        """Standard deviations above the mean, which unlike cosines mean the same for every encoder and site."""
+        similarity = self.similarity
+        if not len(similarity):
+            return similarity
+        return (similarity - similarity.mean()) / max(similarity.std(), np.float32(1e-6))  # type: ignore[no-any-return]
 
-
-def standardise(similarity: Floats) -> Floats:
-    """Standard deviations above the mean, which unlike cosines mean the same for every encoder and site."""
-    if not len(similarity):
-        return similarity
-    return (similarity - similarity.mean()) / max(similarity.std(), np.float32(1e-6))  # type: ignore[no-any-return]
+    def without_own(self, values: Floats) -> Floats:
+        """Clear, in place, the question's own entry in [past questions]: it is no evidence about itself."""
+        if self.own_row is not None:
+            values[self.own_row] = 0
+        return values
 
 
 @dataclass(frozen=True)
@@ -65,8 +68,11 @@ class Scores:
 
 
 class Scorer(Protocol):
-    """Built as `Scorer(model: Model, history: History, vectors: TitleVectors)`."""
+    @property
+    def reads_body(self) -> bool: ...
 
-    reads_body: bool
+    @property
+    def directions(self) -> Callable[[Floats], Floats] | None:
+        """From a question's vector, the [directions, width] for `Asked.projections`."""
 
     def score(self, asked: Asked, by: RankBy) -> Scores: ...

@@ -1,8 +1,10 @@
 """A site's questions and answers as arrays in time order, so that any past moment is a prefix."""
 
 import sqlite3
+from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -19,6 +21,7 @@ SELECT a.id, max(a.created, q.created), q.id, a.user_id, a.score, a.id IS q.acce
 FROM answers a JOIN questions q ON q.id = a.question_id
 WHERE a.user_id > 0 AND a.user_id IS NOT q.asker_id
 """
+_EDGE_COLUMNS = ("answer_ids", "answered", "question_rows", "user_rows", "scores", "accepted")
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,15 @@ class History:
     user_rows: Ints
     scores: Ints
     accepted: Flags
+    first_of_pair: Flags  # false for a person's further answers to the same question
 
     @cached_property
     def tag_names(self) -> list[str]:
-        return self.tag_text.tobytes().decode().split()
+        return list(self.tag_numbers)
+
+    @property
+    def tag_numbers(self) -> dict[str, int]:
+        return _numbered(self.tag_text.tobytes())
 
     @cached_property
     def well_received(self) -> Flags:
@@ -68,10 +76,15 @@ class History:
         lengths = {
             **dict.fromkeys(("question_ids", "asked", "asker_ids", "title_keys"), questions),
             **dict.fromkeys(("tagged_rows", "tag_rows"), pairs),
-            **dict.fromkeys(("answer_ids", "answered", "question_rows", "user_rows", "scores", "accepted"), edges),
+            **dict.fromkeys((*_EDGE_COLUMNS, "first_of_pair"), edges),
             "user_ids": self.user_rows[:edges].max(initial=-1) + 1,
         }
         return replace(self, **{name: getattr(self, name)[:length] for name, length in lengths.items()})
+
+
+@lru_cache(maxsize=4)  # every moment of a history has the same tags
+def _numbered(tag_text: bytes) -> dict[str, int]:
+    return {name: row for row, name in enumerate(tag_text.decode().split())}
 
 
 def title_key(title: str) -> int:
@@ -90,46 +103,54 @@ def rows_of(wanted: Ints, ids: Ints) -> Ints:
 
 def build_history(connection: sqlite3.Connection, since: int | None = None) -> History:
     """Read the facts, or only the questions asked from `since` on, with their answers."""
+    return History(**dict(_arrays(connection, since)))
+
+
+def cache_history(connection: sqlite3.Connection) -> None:
+    """Store the arrays beside the facts, inside the caller's transaction. Each is let go once it is written."""
+    for name, values in _arrays(connection, None):
+        reserve = "INSERT OR REPLACE INTO arrays VALUES (?, ?, zeroblob(?))"
+        row = connection.execute(reserve, (name, values.dtype.str, values.nbytes)).lastrowid
+        with connection.blobopen("arrays", "data", row or 0) as blob:
+            blob.write(values.data)
+
+
+def _arrays(connection: sqlite3.Connection, since: int | None) -> Iterator[tuple[str, NDArray[Any]]]:
+    """The fields of a History. Rows stream in time order straight into packed columns, so no text is held."""
     window = "1" if since is None else f"q.created >= {int(since)}"
-    questions = connection.execute(
-        f"SELECT id, created, ifnull(asker_id, 0), title, tags FROM questions q WHERE {window}"
-    )
-    rows = sorted(questions, key=lambda row: (row[1], row[0]))
-    numbers = np.array([(*row[:3], title_key(row[3])) for row in rows], np.int64).reshape(-1, 4).T.copy()
+    names: tuple[str, ...] = ("question_ids", "asked", "asker_ids", "title_keys", "tagged_rows", "tag_rows")
+    columns = {name: array("q") for name in names}
     tags: dict[str, int] = {}
-    pairs = [(index, tags.setdefault(tag, len(tags))) for index, row in enumerate(rows) for tag in row[4].split()]
-    tagged_rows, tag_rows = np.array(pairs, np.int64).reshape(-1, 2).T.copy()
+    select = f"SELECT id, created, max(ifnull(asker_id, 0), 0), title, tags FROM questions q WHERE {window}"
+    for row, (id, asked, asker_id, title, tag_text) in enumerate(connection.execute(f"{select} ORDER BY created, id")):
+        columns["question_ids"].append(id)
+        columns["asked"].append(asked)
+        columns["asker_ids"].append(asker_id)
+        columns["title_keys"].append(title_key(title))
+        for tag in tag_text.split():
+            columns["tagged_rows"].append(row)
+            columns["tag_rows"].append(tags.setdefault(tag, len(tags)))
+    question_ids = np.asarray(columns["question_ids"])
+    yield from ((name, np.asarray(columns.pop(name))) for name in names)
+    yield "tag_text", np.frombuffer(" ".join(tags).encode(), np.uint8)
 
-    edges = np.fromiter(connection.execute(f"{_EDGES} AND {window}"), np.dtype((np.int64, 6)))
-    answer_ids, answered, question_ids, owners, scores, accepted = edges[np.lexsort(edges.T[:2])].T.copy()
-    user_ids = owners[np.sort(np.unique(owners, return_index=True)[1])]
-    return History(
-        question_ids=numbers[0],
-        asked=numbers[1],
-        asker_ids=numbers[2].clip(0),
-        title_keys=numbers[3],
-        tagged_rows=tagged_rows,
-        tag_rows=tag_rows,
-        tag_text=np.frombuffer(" ".join(tags).encode(), np.uint8),
-        user_ids=user_ids,
-        answer_ids=answer_ids,
-        answered=answered,
-        question_rows=rows_of(question_ids, numbers[0]),
-        user_rows=rows_of(owners, user_ids),
-        scores=scores,
-        accepted=accepted.astype(bool),
-    )
-
-
-def cache_history(connection: sqlite3.Connection) -> History:
-    """Store the arrays beside the facts, inside the caller's transaction."""
-    history = build_history(connection)
-    arrays = {field.name: getattr(history, field.name) for field in fields(History)}
-    rows = ((name, array.dtype.str, array.tobytes()) for name, array in arrays.items())
-    connection.executemany("INSERT OR REPLACE INTO arrays VALUES (?, ?, ?)", rows)
-    return history
+    names = _EDGE_COLUMNS
+    columns = {name: array("q") for name in names}
+    users: dict[int, int] = {}
+    by_id = np.argsort(question_ids)
+    edges = connection.execute(f"{_EDGES} AND {window} ORDER BY 2, 1")
+    while rows := edges.fetchmany(10_000):
+        batch = np.array(rows, np.int64).T
+        batch[2] = by_id[np.searchsorted(question_ids, batch[2], sorter=by_id)]
+        batch[3] = [users.setdefault(id, len(users)) for id in batch[3].tolist()]
+        for name, values in zip(names, batch, strict=True):
+            columns[name].frombytes(values.tobytes())
+    yield "user_ids", np.fromiter(users, np.int64)
+    pairs = np.asarray(columns["user_rows"]) << 32 | np.asarray(columns["question_rows"])
+    yield "first_of_pair", np.bincount(np.unique(pairs, return_index=True)[1], minlength=len(pairs)) > 0
+    yield from ((name, np.asarray(columns.pop(name), bool if name == "accepted" else np.int64)) for name in names)
 
 
 def load_history(connection: sqlite3.Connection) -> History:
     cached = {name: np.frombuffer(data, dtype) for name, dtype, data in connection.execute("SELECT * FROM arrays")}
-    return History(**cached) if cached else build_history(connection)
+    return History(**cached) if cached.keys() == {each.name for each in fields(History)} else build_history(connection)

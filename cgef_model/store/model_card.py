@@ -1,6 +1,7 @@
 """The description of a site's model. Replacing this one file is what switches to a new model."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,6 +41,7 @@ class ModelCard:
     held_out: HeldOut | None
     numbers: dict[str, float]  # scalars that the scorer needs
     folder: str  # under the site's models/
+    arrays: Sequence[str] = ()  # the names of its .npy files
 
 
 def read_card(site: Site) -> ModelCard | None:

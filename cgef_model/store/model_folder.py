@@ -7,7 +7,6 @@ import uuid
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,10 +36,10 @@ def load_model(site: Site) -> Model:
         raise NotFoundError(f"{site.name} has no model yet. Train one: cgef train --site {site.name}")
     folder = site.folder / "models" / Path(card.folder).name
     try:
-        with np.load(folder / "arrays.npz", allow_pickle=False) as saved:
-            arrays = dict(saved)
+        files = {name: folder / f"{Path(name).name}.npy" for name in card.arrays}
+        arrays = {name: np.asarray(np.load(file, mmap_mode="r", allow_pickle=False)) for name, file in files.items()}
         return Model(card, make_settings(card.model, **card.settings), arrays, Encoder(folder / "encoder"))
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+    except (OSError, ValueError, KeyError, EOFError) as error:
         if read_card(site) != card:  # training finished meanwhile, and removed the old folder
             return load_model(site)
         raise damaged_model(site, error) from error
@@ -50,7 +49,8 @@ def save_model(site: Site, card: ModelCard, arrays: dict[str, NDArray[Any]], enc
     """Write the folder, then switch to it in one step. Needs the site's write lock."""
     folder = site.folder / "models" / card.folder
     shutil.copytree(encoder, folder / "encoder")
-    np.savez(folder / "arrays.npz", allow_pickle=False, **arrays)
+    for name, array in arrays.items():
+        np.save(folder / f"{name}.npy", array, allow_pickle=False)
     draft = folder / "model.json"
     draft.write_text(json.dumps({"format": FORMAT} | asdict(card), indent=1), "utf-8")
     for file in filter(Path.is_file, folder.rglob("*")):

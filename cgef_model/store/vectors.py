@@ -1,5 +1,7 @@
 """Title vectors, cached by title in one append-only file per encoder, and memory-mapped to serve."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -73,8 +75,14 @@ class TitleVectors:
         records = self._records[self._rows[question_rows]]
         return records["code"] * records["scale"][:, None]  # type: ignore[no-any-return]
 
-    def project(self, directions: Floats, questions: int | None = None) -> Floats:
-        """[directions, questions]: the dot product of each of [directions, width] with the first `questions`."""
+    @staticmethod
+    def rounded(vectors: Floats) -> Floats:
+        """These vectors as `dense` would give them back."""
+        codes, scales = quantise(vectors)
+        return codes * scales[:, None]
+
+    def project(self, directions: Floats) -> Floats:
+        """[directions, questions]: the dot product of each of [directions, width] with each question's vector."""
         codes, scales = quantise(directions)
         right = codes.T.astype(np.float32)
         products = np.empty((len(self._records), len(directions)), np.float32)
@@ -85,7 +93,7 @@ class TitleVectors:
             np.matmul(block[: len(part)], right, out=products[start : start + len(part)])
         products *= self._records["scale"][:, None]
         lengths = (scales * np.linalg.norm(directions, axis=1)).astype(np.float32)
-        return np.take(products.T, self._rows[:questions], axis=1) * lengths[:, None]
+        return np.take(products.T, self._rows, axis=1) * lengths[:, None]
 
     def _find(self, history: History) -> Ints:
         return rows_of(history.title_keys, np.array(self._records["key"]))
@@ -100,3 +108,12 @@ class TitleVectors:
             if torn := out.tell() % self._layout.itemsize:
                 out.truncate(out.tell() - torn)
             out.write(records.tobytes())
+
+
+def forget_vectors(site: Site, keep: Iterable[Encoder]) -> None:
+    """Remove the caches of all other encoders. Needs the site's write lock."""
+    kept = {encoder.fingerprint for encoder in keep}
+    for file in site.folder.glob("vectors/*.bin"):
+        if file.stem not in kept:
+            with suppress(PermissionError):  # on Windows, while a reader has it mapped
+                file.unlink()

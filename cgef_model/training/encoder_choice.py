@@ -15,7 +15,30 @@ from cgef_model.store.site import home
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_ENGLISH_WORDS = frozenset(["the", "of", "to", "is", "in", "and", "for", "how", "what", "why", "with", "can", "does", "on", "an", "are", "from", "when", "it", "i"])
+_ENGLISH_WORDS = frozenset(
+    [
+        "the",
+        "of",
+        "to",
+        "is",
+        "in",
+        "and",
+        "for",
+        "how",
+        "what",
+        "why",
+        "with",
+        "can",
+        "does",
+        "on",
+        "an",
+        "are",
+        "from",
+        "when",
+        "it",
+        "i",
+    ]
+)
 
 
 def default_encoder(facts: Facts) -> str:

@@ -17,7 +17,7 @@ from cgef_model.store.lock import writing
 from cgef_model.store.model_card import ModelCard
 from cgef_model.store.model_folder import new_folder_name, save_model
 from cgef_model.store.site import Site
-from cgef_model.store.vectors import TitleVectors
+from cgef_model.store.vectors import TitleVectors, forget_vectors
 from cgef_model.training.encoder_choice import default_encoder, exported_encoder
 from cgef_model.training.job import Fitted, Job
 from cgef_model.training.window import affordable_since
@@ -47,6 +47,7 @@ def train(site: Site, settings: Settings | None = None, progress: Progress = sil
             vectors = TitleVectors(site, served, facts, history, save=True, progress=progress)
             card = _describe(settings, facts, history, fitted, unfamiliar_below(vectors, len(history.question_ids)))
             save_model(site, card, fitted.arrays, served.folder)
+            forget_vectors(site, keep=(encoder, served))
         except OSError as error:
             raise StoreError(
                 f"Training could not write its results ({error}). The facts and any earlier model are kept. "
@@ -86,4 +87,5 @@ def _describe(settings: Settings, facts: Facts, history: History, fitted: Fitted
         held_out=fitted.held_out,
         numbers=fitted.numbers | {"unfamiliar_below": unfamiliar},
         folder=new_folder_name(),
+        arrays=list(fitted.arrays),
     )

@@ -1,0 +1,1 @@
+"""The full model as it is served: graph, topic and availability, over the live facts."""

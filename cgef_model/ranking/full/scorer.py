@@ -1,0 +1,76 @@
+"""Score everyone with the full model."""
+
+import time
+
+import numpy as np
+
+from cgef_model.errors import StoreError
+from cgef_model.ranking.full.combiner import chance_features, combine
+from cgef_model.ranking.full.graph import GraphWeights
+from cgef_model.ranking.full.signals import Moment, Signals
+from cgef_model.ranking.scorer import Asked, Scores, Walks
+from cgef_model.results import RankBy
+from cgef_model.settings import FullSettings
+from cgef_model.store.history import Floats
+from cgef_model.store.model_folder import Model
+from cgef_model.times import DAY, HOUR
+
+LAYERS = 3
+_STILL_NEW = DAY  # the chance is calibrated on questions that have just been asked
+
+
+class FullScorer:
+    reads_body = True
+
+    def __init__(self, model: Model) -> None:
+        assert isinstance(model.settings, FullSettings)
+        self._arrays, self._settings = model.arrays, model.settings
+        self._weights = GraphWeights.read(model.arrays)
+        self._longest_gap = int(model.card.numbers["longest_gap"])
+        self._moments: dict[tuple[int, int, RankBy], Moment] = {}
+        self.directions = self._weights.directions
+
+    def score(self, asked: Asked, by: RankBy) -> Scores:
+        past = asked.past
+        if not len(past.user_ids):
+            return Scores({"graph": np.zeros(0)}, lambda row, hops: Walks((), np.zeros(0)), 0)
+        key = len(past.question_ids), len(past.answer_ids), by
+        if key not in self._moments:
+            self._moments = {key: Moment(asked, self._weights, self._settings, timeless=by == "fit")}
+        moment = self._moments[key]
+        # Whole hours, so that a suggestion and its explanation a minute later have the same score.
+        now = int(time.time()) // HOUR * HOUR if asked.query.as_of is None else asked.query.as_of
+        gap = max(0, now - past.end)
+        calibrated = gap <= self._longest_gap
+        is_new = asked.own_row is None or now - past.asked[asked.own_row] <= _STILL_NEW
+        clock = now if is_new and (calibrated or asked.query.as_of is not None) else None
+        signals = moment.signals(asked, min(gap, self._longest_gap), clock)
+        if signals.names != self._arrays["signal_names"].tolist():
+            raise StoreError("This model was trained on other signals than this cgef has. Run `cgef train`.")
+        parts, gates = self._fit(signals) if by == "fit" else combined_parts(self._arrays, signals)
+        parts = {name: part for name, part in parts.items() if getattr(self._settings, name)}
+        chance = self._chance(asked, parts, gap) if by == "chance" and calibrated and is_new else None
+        return Scores(parts, lambda row, hops: moment.walks(signals, gates[:, row], row, hops), LAYERS, chance)
+
+    def _fit(self, signals: Signals) -> tuple[dict[str, Floats], Floats]:
+        """The same gates for everyone, over answers that do not fade."""
+        values = signals.table[len(signals.availability) :]
+        gates = np.broadcast_to(self._arrays["typical_gates"][:, None], values.shape)
+        return _subject_parts(signals, gates * values), gates
+
+    def _chance(self, asked: Asked, parts: dict[str, Floats], gap: int) -> Floats:
+        scores = np.sum(list(parts.values()), axis=0, dtype=np.float64)
+        others = scores[asked.past.user_ids != asked.query.asker_id]
+        log_total = float(np.logaddexp.reduce(others)) if len(others) else 0.0
+        return 1 / (1 + np.exp(-chance_features(scores, log_total, gap) @ self._arrays["chance"]))  # type: ignore[no-any-return]
+
+
+def combined_parts(weights: dict[str, Floats], signals: Signals) -> tuple[dict[str, Floats], Floats]:
+    """The three parts, and the gates. Availability is measured from the median answerer's."""
+    availability, gates, terms = combine(weights, signals.table)
+    middle = np.partition(availability, len(availability) // 2)[len(availability) // 2]
+    return _subject_parts(signals, terms) | {"availability": availability - middle}, gates
+
+
+def _subject_parts(signals: Signals, terms: Floats) -> dict[str, Floats]:
+    return {"graph": terms[: len(signals.graph)].sum(axis=0), "topic": terms[len(signals.graph) :].sum(axis=0)}

@@ -1,0 +1,101 @@
+"""Learn how the parts combine, and turn scores into chances."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from cgef_model.errors import InputError
+from cgef_model.ranking.full.combiner import WEIGHTS, chance_features, combine
+from cgef_model.store.history import Floats
+from cgef_model.training.full.examples import ABSENT, Examples
+
+PRIOR = Path(__file__).with_name("prior.npz")
+Weights = dict[str, Floats]
+
+_BATCH = 128
+_DROPOUT = 0.2
+_CALIBRATED_PLACES = 10
+_USUAL_CHANCE = np.array([-2.9, 1.0, 0.0])  # where a site with few held-out questions is pulled
+
+
+def read_prior(file: Path, names: Sequence[str]) -> Weights:
+    try:
+        with np.load(file, allow_pickle=False) as saved:
+            if saved["signal_names"].tolist() != list(names):
+                raise ValueError("it was made for other signals")
+            return {name: saved[name] for name in WEIGHTS}
+    except (OSError, ValueError, KeyError, TypeError, BadZipFile) as error:
+        raise InputError(f"The prior {file} cannot be used: {error}. Leave the setting empty.") from error
+
+
+def fit_weights(
+    start: Weights, examples: Examples, pull: float, steps: int, rate: float, emphasis: Floats | None = None
+) -> Weights:
+    """Minimise the softmax loss over who answered, plus `pull` × the squared distance from `start`, per example.
+
+    Examples are drawn in proportion to `emphasis`. The result is the mean of the second half of the steps.
+    """
+    usable = examples.labels.any(axis=1)
+    if not usable.any():
+        return start
+    odds = torch.tensor(usable * (1.0 if emphasis is None else emphasis))
+    tables, log_weights, labels = map(torch.from_numpy, (examples.tables, examples.log_weights, examples.labels))
+    origin = {name: torch.tensor(start[name]) for name in WEIGHTS}
+    weights = {name: each.clone().requires_grad_() for name, each in origin.items()}
+    summed = {name: torch.zeros_like(each) for name, each in origin.items()}
+    optimiser = torch.optim.Adam(weights.values(), rate, fused=True)
+    for step in range(steps):
+        batch = torch.multinomial(odds, _BATCH, replacement=True)
+        # One mask for all the people of an example: it is their differences that count.
+        keep = (torch.rand(len(origin["hidden"]), _BATCH) >= _DROPOUT) / (1 - _DROPOUT)
+        scores = _scores(weights, tables[batch].float(), keep.repeat_interleave(tables.shape[2], dim=1))
+        losses = -(torch.log_softmax(scores + log_weights[batch], 1) * labels[batch]).sum(1)
+        distance = sum((weights[name] - origin[name]).square().sum() for name in WEIGHTS)
+        optimiser.zero_grad()
+        ((losses / labels[batch].sum(1).clamp(min=2)).mean() + pull * distance / usable.sum()).backward()
+        optimiser.step()
+        if step >= steps // 2:
+            summed = {name: each + weights[name].detach() for name, each in summed.items()}
+    return {name: (each / (steps - steps // 2)).numpy() for name, each in summed.items()}
+
+
+def scores_of(weights: Weights, examples: Examples) -> Floats:
+    """[examples, people]"""
+    tensors = {name: torch.tensor(weights[name]) for name in WEIGHTS}
+    return torch.cat([_scores(tensors, each.float()) for each in torch.from_numpy(examples.tables).split(256)]).numpy()
+
+
+def typical_gates(weights: Weights, examples: Examples) -> Floats:
+    """[channels]: the mean gates of the people who really answered."""
+    answerers = examples.tables.transpose(1, 0, 2)[:, examples.labels > 0].astype(np.float32)
+    gates = combine(weights, answerers if answerers.size else examples.tables[0].astype(np.float32))[1]
+    return gates.mean(axis=1)  # type: ignore[no-any-return]
+
+
+def calibrate(weights: Weights, examples: Examples) -> Floats:
+    """Logistic regression of whether each of the first few people answered, on examples that `weights` never saw."""
+    features, answered = [], []
+    for scores, log_weights, labels, gap in zip(
+        scores_of(weights, examples), examples.log_weights, examples.labels, examples.gaps, strict=True
+    ):
+        first = np.argsort(-(scores + np.minimum(log_weights, 0)))[:_CALIBRATED_PLACES]
+        first = first[log_weights[first] > ABSENT]
+        features.append(chance_features(scores[first], float(np.logaddexp.reduce(scores + log_weights)), int(gap)))
+        answered.append(labels[first] > 0)
+    table, outcomes = np.concatenate(features), np.concatenate(answered)
+    fitted, firmness = _USUAL_CHANCE.copy(), np.array([2.0, 30.0, 10.0])
+    for _ in range(25):  # Newton's method
+        chances = 1 / (1 + np.exp(-table @ fitted))
+        slope = table.T @ (chances - outcomes) + firmness * (fitted - _USUAL_CHANCE)
+        fitted -= np.linalg.solve(table.T * (chances * (1 - chances)) @ table + np.diag(firmness), slope).clip(-1, 1)
+    fitted[1] = max(fitted[1], 0.1)  # a higher score must never show a lower chance
+    return fitted
+
+
+def _scores(weights: dict[str, Tensor], tables: Tensor, keep: Tensor | int = 1) -> Tensor:
+    availability, _, terms = combine(weights, tables.transpose(0, 1).flatten(1), keep)
+    return (availability + terms.sum(0)).view(len(tables), -1)  # type: ignore[no-any-return]

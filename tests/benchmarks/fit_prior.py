@@ -1,0 +1,74 @@
+"""Learn the combining weights that every site's full model starts from.
+
+    python tests/benchmarks/fit_prior.py SITE...
+
+The sites must have been ingested. Each one's newest fifth of answered questions, which a replay tests on, is left out.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from cgef_model.evaluation.past_model import default_cut
+from cgef_model.progress import silent
+from cgef_model.settings import FullSettings
+from cgef_model.store.facts import Facts
+from cgef_model.store.site import find_site
+from cgef_model.store.vectors import TitleVectors
+from cgef_model.training.encoder_choice import default_encoder, exported_encoder
+from cgef_model.training.full.combiner_fit import PRIOR, fit_weights
+from cgef_model.training.full.examples import Examples, Rehearsal
+from cgef_model.training.full.graph_fit import GraphFit
+from cgef_model.training.repeatable import repeatable
+
+HIDDEN = 48
+STAGES = (0.1, 0.4, 0.7, 1.0)
+CASES_PER_STAGE = 2400
+
+
+def site_examples(name):
+    """Examples from most of a site's history, each from a graph trained only on what came before."""
+    site, settings, parts = find_site(name), FullSettings(), []
+    with Facts(site.facts_file) as facts, repeatable(0) as device:
+        history = facts.history.before(default_cut(facts.history))
+        vectors = TitleVectors(site, exported_encoder(default_encoder(facts), silent), facts, history, save=True)
+        bounds = [int(share * len(history.question_ids)) for share in STAGES]
+        for rows in map(np.arange, bounds, bounds[1:]):
+            graph = GraphFit(history, vectors, settings, device)
+            graph.learn_before(rows[0], silent)
+            rehearsal = Rehearsal(history, vectors, graph.weights(), settings)
+            parts.append(
+                rehearsal.examples(rehearsal.cases(rows[np.isin(rows, history.question_rows)], CASES_PER_STAGE), silent)
+            )
+    return rehearsal.names, Examples.joined(parts)
+
+
+def fit_prior(names, sites, hidden=HIDDEN, pull=20.0, steps=800, rate=0.01, seed=0):
+    inputs = names.index("own vector")
+    with repeatable(seed):
+        start = {
+            "hidden": torch.randn(hidden, inputs) * 0.1,
+            "hidden_bias": torch.zeros(hidden, 1),
+            "direct": torch.zeros(inputs),
+            "output": torch.zeros(1 + len(names) - inputs, hidden),
+            "output_bias": torch.full((1 + len(names) - inputs, 1), 0.1),
+        }
+        # A larger site counts for more, but not in proportion.
+        emphasis = np.concatenate([np.full(len(each.rows), len(each.rows) ** -0.5) for each in sites])
+        start = {name: each.numpy() for name, each in start.items()}
+        return fit_weights(start, Examples.joined(sites), pull, steps, rate, emphasis)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sites", nargs="+")
+    parser.add_argument("--out", type=Path, default=PRIOR)
+    arguments = parser.parse_args()
+    names, sites = zip(*map(site_examples, arguments.sites), strict=True)
+    np.savez(arguments.out, signal_names=np.array(names[0]), **fit_prior(names[0], sites))
+
+
+if __name__ == "__main__":
+    main()
