@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -71,12 +72,15 @@ class Program(TyperGroup):
                 formatter.write_dl([(name.ljust(width), load_command(name).get_short_help_str(200)) for name in names])
 
     def invoke(self, ctx: Any) -> None:
+        dashed_title = any(word.startswith("-") and " " in word.partition("=")[0] for word in ctx.args)
         try:
             super().invoke(ctx)
             sys.stdout.flush()  # a closed pipe or a full disk must show here, not while Python exits
         except typer.TyperException as error:
             if "unexpected extra argument" in str(error):
                 error.message += ". Put quotes around a title or a name of several words."
+            elif dashed_title:
+                error.message += ". Put a title that starts with a dash last, after --"
             raise
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -132,6 +136,9 @@ def main(
 
 
 def run() -> None:
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # closed by whatever started cgef
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a title must not crash a terminal that lacks its characters
     app(prog_name="cgef", windows_expand_args=False)  # the "?" in a title is no wildcard

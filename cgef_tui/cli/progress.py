@@ -41,6 +41,8 @@ class StageBars:
         if self.last is None or self.last.stage != step.stage:
             self.finish_stage()
             self._begin(step)
+        elif step.done < self.last.done:  # the same stage again, with a clock of its own
+            self._begin(step)
         self.last = step
         self.bars.update(self.tasks[step.stage], completed=step.done, total=step.total, detail=one_line(step.detail))
 

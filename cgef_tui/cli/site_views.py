@@ -55,7 +55,7 @@ def info_view(info: SiteInfo) -> Iterator[Paragraph]:
 
 def _info_rows(info: SiteInfo) -> Iterator[tuple[str, str]]:
     yield "Site", info.site
-    yield "Host", info.host or "unknown, so there are no links; ingest again with --host to set it"
+    yield "Host", info.host or "none, so there are no links; `cgef ingest --host` sets one"
     yield "Facts", summaries.site_counts(info)
     yield "Age", wording.data_age(info.data_until, catching_up=info.catching_up)
     if card := info.model:

@@ -110,6 +110,7 @@ def test_an_older_dump_needs_replace(cgef, dump, tmp_path):
 
 def test_a_sites_name_downloads_only_when_agreed(cgef, dump, monkeypatch):
     fetched = []
+    monkeypatch.setenv("CGEF_ARCHIVE_URL", "https://archive.example")
     monkeypatch.setattr("cgef_model.sources.download.download", lambda url, progress: fetched.append(url) or dump)
     offered = cgef("ingest", "beer.stackexchange.com", "--no-train")
     assert offered.exit_code == 1

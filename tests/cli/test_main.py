@@ -32,6 +32,7 @@ def test_a_mistyped_command_gets_the_right_spelling(cgef):
         (["suggest", "  "], "Type the question"),
         (["suggest"], "--from"),
         (["suggest", "Why", "so", "dense?"], "quotes"),
+        (["suggest", "-O2 or not?"], "after --"),
         (["suggest", "A title", "--as-of", "yesterday"], "2024-01-31"),
         (["suggest", "--from", "missing.jsonl", "--json"], "missing.jsonl"),
         (["suggest", "987654"], "--fetch"),
