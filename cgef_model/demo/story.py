@@ -1,4 +1,4 @@
-"""Invent three years of a small site about home baking. The same site comes out every time.
+"""Invent two years of a small site about home baking. The same site comes out every time.
 
 Only `Random.random` is drawn from, directly or through `choices`, since its stream is the same on every Python.
 """
@@ -15,39 +15,39 @@ from typing import Any
 from cgef_model.records import Answer, Comment, Duplicate, Question, Record, User
 from cgef_model.times import DAY, HOUR, parse_time
 
-START, END = parse_time("2023-01-01"), parse_time("2025-12-31")
+START, END = parse_time("2024-01-01"), parse_time("2025-12-31")
 
 
 @dataclass(frozen=True)
 class Baker:
     name: str
     subjects: str  # their speciality first
-    energy: float  # how readily they answer
+    energy: float  # the percentage of the questions in their speciality that they answer
     skill: float  # how often an answer is well received
     joins: float = 0  # as a share of the site's life
     leaves: float = 1
 
 
 REGULARS = (
-    Baker("Marta Levain", "sourdough bread", 9, 0.95),
-    Baker("wildyeast", "sourdough pizza", 7, 0.8, joins=0.5),
-    Baker("Old Rye Tom", "sourdough", 12, 0.95, leaves=0.45),
-    Baker("Priya Proofs", "bread gluten-free", 8, 0.9),
-    Baker("knead_to_know", "bread pizza", 5, 0.75, joins=0.3),
-    Baker("Odile Feuilletée", "pastry custard", 10, 0.95),
-    Baker("butterblock", "pastry cookies", 6, 0.8, joins=0.6),
-    Baker("Sunday Sponge", "cake cookies", 9, 0.85),
-    Baker("Tiers for Fears", "cake chocolate", 6, 0.9, leaves=0.7),
-    Baker("Jonas Crumb", "cookies cake", 7, 0.8, joins=0.2),
-    Baker("Noor No-Wheat", "gluten-free", 12, 0.95, leaves=0.65),
-    Baker("Cacao Kenji", "chocolate custard", 10, 0.95),
-    Baker("temper_temper", "chocolate", 5, 0.75, joins=0.7),
-    Baker("Hot Spot Hal", "ovens pizza", 9, 0.85),
-    Baker("Lucia al Forno", "pizza bread", 8, 0.9, joins=0.25),
-    Baker("Stiff Peaks", "meringue cake", 10, 0.9, joins=0.1),
-    Baker("Bain Marie", "custard meringue", 8, 0.9),
-    Baker("Ines Ancient Grain", "sourdough gluten-free", 8, 0.9, joins=0.88),
-    Baker("QuickTips Quentin", "bread cake cookies ovens pizza pastry", 3, 0.2),  # prolific, but no expert
+    Baker("Marta Levain", "sourdough bread", 80, 0.95),
+    Baker("wildyeast", "sourdough pizza", 55, 0.8, joins=0.4),
+    Baker("Old Rye Tom", "sourdough", 90, 0.95, leaves=0.45),
+    Baker("Priya Proofs", "bread sourdough", 75, 0.9),
+    Baker("knead_to_know", "bread pizza", 50, 0.75, joins=0.3),
+    Baker("Odile Feuilletée", "pastry custard", 85, 0.95),
+    Baker("butterblock", "pastry cookies", 55, 0.8, joins=0.4),
+    Baker("Sunday Sponge", "cake cookies", 75, 0.85),
+    Baker("Tiers for Fears", "cake chocolate", 55, 0.9, leaves=0.7),
+    Baker("Jonas Crumb", "cookies cake", 70, 0.8, joins=0.2),
+    Baker("Noor No-Wheat", "gluten-free", 95, 0.95, leaves=0.65),
+    Baker("Cacao Kenji", "chocolate custard", 90, 0.95),
+    Baker("temper_temper", "chocolate cake", 55, 0.75, joins=0.5),
+    Baker("Hot Spot Hal", "ovens pizza", 85, 0.85),
+    Baker("Lucia al Forno", "pizza ovens", 80, 0.9, joins=0.25),
+    Baker("Stiff Peaks", "meringue cake", 85, 0.9, joins=0.1),
+    Baker("Bain Marie", "custard meringue", 75, 0.9),
+    Baker("Ines Ancient Grain", "sourdough bread", 70, 0.9, joins=0.88),
+    Baker("QuickTips Quentin", "ovens bread cake cookies pizza pastry", 70, 0.2),  # prolific, but no expert
 )
 _MOODS = ("floury", "sleepy", "toasted", "salted", "midnight", "rustic", "golden", "wobbly", "hungry", "tiny")
 _THINGS = ("whisk", "apron", "crumpet", "ladle", "bun", "spatula", "walnut", "teacake", "sieve")
@@ -73,17 +73,17 @@ class Story:
         drafts = sorted(self._drafts(), key=lambda _: self.random.random())
         first_asked: dict[str, int] = {}
         for number, (subject, pattern, title) in enumerate(drafts):
-            created = START + int((number + self.random.random()) / len(drafts) * (END - START - 7 * DAY))
+            created = START + int((number + self.random.random()) / len(drafts) * (END - START - 3 * DAY))
             id = next(self.post_ids)
             original = first_asked.setdefault(pattern, id)
             yield from self._thread(id, created, subject, title, original if original != id else None)
         for id, baker in self.bakers.items():
-            lingers = END - int(self.random.random() * 9 * DAY) if baker.leaves >= 1 else 0
+            lingers = END - int(self.random.random() * 20 * DAY) if baker.leaves >= 1 else 0
             yield User(id, baker.name, max(lingers, self.seen.get(id, START)))
 
     def _visitor(self, name: str) -> Baker:
         joins = self.random.random()
-        return Baker(name, self._pick(list(self.subjects)), 2.5, 0.55, joins, joins + 0.25)
+        return Baker(name, self._pick(list(self.subjects)), 14, 0.55, joins, joins + 0.25)
 
     def _drafts(self) -> Iterator[tuple[str, str, str]]:
         for subject, table in self.subjects.items():
@@ -98,44 +98,41 @@ class Story:
         closed = created + 5 * HOUR if self.random.random() < (0.08 if original else 0.03) else None
         if closed and original:
             yield Duplicate(id, original)
-        weights = {user: self._pull(baker, subject, created) for user, baker in self.bakers.items() if user != asker}
-        # Where the specialists have left, and in the last weeks, more questions go unanswered.
-        neglected = max(weights.values()) < 6 or END - created < 90 * DAY
-        wanted = 0 if closed else self.random.choices(range(5), (38 if neglected else 5, 25, 38, 22, 8))[0]
-        answers = [self._answer(id, created, self._take(weights)) for _ in range(wanted)]
+        # The newest questions are the ones most often still waiting.
+        waiting = closed or self.random.random() < (0.2 if END - created < 90 * DAY else 0.02)
+        answers = (
+            [] if waiting else [self._answer(id, created, user) for user in self._drawn_to(subject, created, asker)]
+        )
         best = max(answers, key=lambda answer: answer.score, default=None)
         accepted = best.id if best and best.score > 0 and self.random.random() < 0.7 else None
         body = f"<p>{title.rstrip('?')}{'?' if title.endswith('?') else '.'} {self._pick(_DETAILS)}</p>"
         tags = f"{subject} {self._tag(subject, title)}".strip()
         yield Question(id, created, asker, title, tags, int(self.random.random() ** 2 * 9), accepted, closed, body)
         yield from answers
-        if self.random.random() < 0.35:
-            yield Comment(id, self._take(weights), created + HOUR)
+        for user_id in self._drawn_to(subject, created, asker):
+            if self.random.random() < 0.15:
+                yield Comment(id, user_id, created + HOUR)
 
-    def _pull(self, baker: Baker, subject: str, moment: int) -> float:
-        """How likely this baker is to answer, against the others."""
-        if not baker.joins <= (moment - START) / (END - START) <= baker.leaves:
-            return 0
-        known = baker.subjects.split()
-        near = known[0] in self.subjects[subject]["near"]
-        return baker.energy * (1 if subject == known[0] else 0.45 if subject in known else 0.06 if near else 0.008)
+    def _drawn_to(self, subject: str, moment: int, asker: int) -> Iterator[int]:
+        """The bakers who take an interest in one question."""
+        for user_id, baker in self.bakers.items():
+            known = baker.subjects.split()
+            near = known[0] in self.subjects[subject]["near"]
+            interest = 1 if subject == known[0] else 0.35 if subject in known else 0.03 if near else 0.002
+            present = baker.joins <= (moment - START) / (END - START) <= baker.leaves
+            if present and user_id != asker and 100 * self.random.random() < baker.energy * interest:
+                yield user_id
 
     def _answer(self, question_id: int, asked: int, user_id: int) -> Answer:
         skill = self.bakers[user_id].skill
         score = 1 + int(self.random.random() * skill * 9) if self.random.random() < skill else self._pick((0, 0, -1))
-        created = asked + HOUR // 4 + int(self.random.random() ** 4 * 6 * DAY)
+        created = asked + HOUR // 4 + int(self.random.random() ** 4 * 2 * DAY)
         self.seen[user_id] = max(created, self.seen.get(user_id, 0))
         return Answer(next(self.post_ids), question_id, created, user_id, score)
 
     def _tag(self, subject: str, title: str) -> str:
         """A second tag: one that the title hints at, if any."""
         return next((tag for tag in self.subjects[subject]["tags"] if tag[:4] in title.lower()), "")
-
-    def _take(self, weights: dict[int, float]) -> int:
-        """Draw a user, who cannot be drawn again."""
-        user_id = self.random.choices(list(weights), list(weights.values()))[0]
-        del weights[user_id]
-        return user_id
 
     def _pick(self, options: Any) -> Any:
         return self.random.choices(options)[0]

@@ -33,13 +33,13 @@ def test_facts_alone_are_counted_and_the_next_step_is_training(cgef, dump):
 
 
 def test_ingest_ends_with_the_held_out_result_and_a_command_that_works(cgef, demo_site, dump):
-    options = ["--model", "paper", "--seed", 3, "--epochs", 2, "--since", "2023-03-01", "--set", "layers=2"]
+    options = ["--model", "paper", "--seed", 3, "--epochs", 2, "--since", "2024-03-01", "--set", "layers=2"]
     result = cgef("ingest", dump, "--site", demo_site.name, *options)
     card = site_info(demo_site).model
     assert card.model == "paper"
     assert [card.settings[name] for name in ("seed", "epochs", "layers")] == [3, 2, 2]
     text = " ".join(result.stdout.split())
-    assert "from 2023-03-01 on" in text
+    assert "from 2024-03-01 on" in text
     assert f"best simple list, {card.held_out.best_list}" in text
     program, *arguments = shlex.split(result.stdout.splitlines()[-1])
     assert (program, arguments[0], cgef(*arguments).exit_code) == ("cgef", "suggest", 0)

@@ -72,8 +72,8 @@ def test_filters(suggest):
     cutoff = iso_time(parse_time(everyone["data_until"]) - 30 * DAY)
     recent = {each["user_id"] for each in everyone["experts"] if each["last_answer"] >= cutoff}
     assert set(ids(suggest(DEMO_QUESTION, "--top", 1000, "--active-within", 30))) == recent < set(ids(everyone))
-    past = suggest(DEMO_QUESTION, "--as-of", "2024-01-01")
-    assert max(each["last_answer"] for each in past["experts"]) < "2024"
+    past = suggest(DEMO_QUESTION, "--as-of", "2025-01-01")
+    assert max(each["last_answer"] for each in past["experts"]) < "2025"
 
 
 def test_a_link_or_id_stands_for_the_question(cgef, suggest):
