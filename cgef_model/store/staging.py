@@ -93,7 +93,7 @@ def load(staged: sqlite3.Connection, file: Path, records: Iterable[Record | Skip
     (stored,) = staged.execute("SELECT (SELECT count(*) FROM questions) + (SELECT count(*) FROM answers)").fetchone()
     skipped["repeated posts"] += posts - stored
     skipped["answers without a question"] += staged.execute(_ORPHANS).rowcount
-    staged.executescript(f"{_SIFT} DETACH scratch;")
+    staged.executescript(f"{_SIFT} DETACH scratch; PRAGMA cache_size = -16384;")
     file.with_name("scratch.sqlite").unlink()
     return +skipped
 
