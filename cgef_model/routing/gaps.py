@@ -41,7 +41,6 @@ class Gap:
     top: Expert | None  # the one of them who wrote most
     top_share: float
     left_share: float  # by people who have left or are muted
-
     problems: tuple[Problem, ...]
 
     @property

@@ -16,6 +16,14 @@ _LINK = re.compile(
 )
 
 
+class MissingQuestionError(NotFoundError):
+    def __init__(self, post_id: int) -> None:
+        super().__init__(
+            f"There is no question {post_id} in this site's data. If it is new, run `cgef sync`, or give its title."
+        )
+        self.post_id = post_id
+
+
 def query_for(facts: Facts, text: str) -> tuple[Query, PastQuestion] | None:
     """The question that a link or an id names, as a query. None for any other text, which is a title."""
     question = _named_question(facts, text)
@@ -43,7 +51,7 @@ def same_host(one: str, other: str) -> bool:
 def _named_question(facts: Facts, text: str) -> Question | None:
     text = text.strip().strip("<>")
     if number := _ID.fullmatch(text):
-        return _question_of_post(facts, int(number["id"])) or _missing(facts, int(number["id"]))
+        return _found(_question_of_post(facts, int(number["id"])), int(number["id"]))
     link = _LINK.fullmatch(text)
     if link is None:
         if re.fullmatch(r"https?://\S+", text, re.IGNORECASE):
@@ -57,7 +65,13 @@ def _named_question(facts: Facts, text: str) -> Question | None:
             f"That link is to {link['host']}, but this site is {host}. "
             f"Pick the site with --site or, if it was renamed, give the id alone: {link['id']}"
         )
-    return question or _missing(facts, int(link["id"]))
+    return _found(question, int(link["id"]))
+
+
+def _found(question: Question | None, post_id: int) -> Question:
+    if question is None:
+        raise MissingQuestionError(post_id)
+    return question
 
 
 def _question_of_post(facts: Facts, post_id: int) -> Question | None:
@@ -75,9 +89,3 @@ def _titled(question: Question | None, slug: str | None) -> bool:
 
 def _letters(text: str) -> str:
     return re.sub("[^a-z]", "", text.lower())
-
-
-def _missing(facts: Facts, post_id: int) -> Question:
-    raise NotFoundError(
-        f"There is no question {post_id} in this site's data. If it is new, run `cgef sync`, or give its title instead."
-    )

@@ -80,9 +80,8 @@ def fill(
     if mention and "name" not in _fields(template):
         template = f"{{name}} {template}"
     for longest in range(_LONGEST_TITLE, _SHORTEST_TITLE - 1, -1):
-        values |= _post_fields("question", question, longest) | (
-            _post_fields("answer", answer, longest) if answer else {}
-        )
+        for kind, post in (("question", question), ("answer", answer)):
+            values.update(_post_fields(kind, post, longest) if post else {})
         text = _FIELD.sub(lambda field: values[_name_of(field)], template)
         if (length := comment_length(text)) <= COMMENT_CHARS:
             return text

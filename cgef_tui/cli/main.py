@@ -23,6 +23,13 @@ SECTIONS = {
     },
     "The moderator's week": {
         "sync": "sync",
+        "backlog": "backlog",
+        "draft": "draft",
+        "asked": "asked",
+        "mute": "mute",
+        "notes": "notes",
+        "experts": "experts",
+        "gaps": "gaps",
     },
     "Sites and models": {
         "demo": "demo",
