@@ -54,7 +54,7 @@ class ApiServer:
         self._users = {int(row["Id"]): _user(row) for row in users}
         self._answers, self._comments, self._questions = defaultdict(list), defaultdict(list), {}
         for row in comments:
-            item = {"comment_id": int(row["Id"]), "post_id": int(row["PostId"]), "owner": self._owner(row, "UserId")}
+            item = {"post_id": int(row["PostId"]), "owner": self._owner(row, "UserId")}
             self._comments[item["post_id"]].append(item | {"creation_date": seconds(row["CreationDate"])})
         for row in posts:
             if row["PostTypeId"] == "2" and "ParentId" in row:

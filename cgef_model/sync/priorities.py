@@ -9,7 +9,7 @@ from cgef_model.sync.bookmark import Bookmark
 from cgef_model.times import DAY
 
 FEWEST_QUESTIONS = 300
-MOST_PEOPLE = 1000
+LATEST_ANSWERERS = 1000
 _QUESTIONS_PER_REQUEST_LEFT = 8  # with their answers, that takes about a quarter of the quota
 
 _SETTLES_AFTER = 30 * DAY
@@ -21,11 +21,10 @@ SELECT id, ifnull(synced, ?), closed IS NULL AND accepted_answer_id IS NULL,
 FROM questions q WHERE ifnull(synced, 0) < ?
 """
 _PEOPLE = """
-SELECT user_id FROM (
-    SELECT user_id, 1 AS answered, created FROM answers
-    UNION ALL SELECT asker_id, 0, created FROM questions
-    UNION ALL SELECT user_id, 0, created FROM comments
-) WHERE user_id > 0 GROUP BY user_id ORDER BY max(answered) DESC, max(created) DESC, user_id LIMIT ?
+WITH fetched AS (SELECT id, asker_id FROM questions WHERE synced >= ?)
+SELECT asker_id FROM fetched
+UNION SELECT user_id FROM answers WHERE question_id IN (SELECT id FROM fetched)
+UNION SELECT * FROM (SELECT user_id FROM answers GROUP BY user_id ORDER BY max(created) DESC, user_id LIMIT ?)
 """
 
 
@@ -53,6 +52,6 @@ def questions_for_comments(facts: Facts, bookmark: Bookmark) -> list[int]:
 
 
 def people_to_check(facts: Facts, bookmark: Bookmark) -> list[int]:
-    """Answerers before others, and the latest to post first; then in order of id, so that a run can resume."""
-    chosen = facts.select(_PEOPLE, -1 if bookmark.everything else MOST_PEOPLE)
-    return sorted(id for (id,) in chosen if id > bookmark.people_after)
+    """The writers of the threads fetched in this round, and those who answered last, who are suggested most."""
+    chosen = facts.select(_PEOPLE, bookmark.round_began, LATEST_ANSWERERS)
+    return sorted(id for (id,) in chosen if id and id > bookmark.people_after)

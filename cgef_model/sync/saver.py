@@ -14,7 +14,7 @@ from cgef_model.store.site import Site
 from cgef_model.store.writer import Update, updating
 from cgef_model.sync.bookmark import Bookmark
 
-_FETCHING_PER_SAVING = 5  # a save renews the whole site's arrays, so a large site is saved every few pages
+FETCHING_PER_SAVING = 5  # a save renews the whole site's arrays, so a large site is saved every few pages
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -65,12 +65,13 @@ class Saver:
         self.changes += changes
         self._threads, self._comments, self._commented, self._people = {}, [], [], []
         self._saved = self.bookmark
-        self._due = time.monotonic() + _FETCHING_PER_SAVING * (time.monotonic() - began)
+        self._due = time.monotonic() + FETCHING_PER_SAVING * (time.monotonic() - began)
 
     def _write_threads(self, update: Update) -> int:
         """Returns how many posts are gone."""
         threads = [thread for thread in self._threads.values() if thread]
-        update.upsert(post for thread in threads for post in (thread.question, *thread.answers))
+        update.upsert(thread.question for thread in threads)
+        update.upsert(answer for thread in threads for answer in thread.answers)
         still_there = {answer.id for thread in threads for answer in thread.answers}
         select = f"SELECT id FROM answers WHERE question_id {_AMONG}"
         stored = update.connection.execute(select, [json.dumps([*self._threads])])

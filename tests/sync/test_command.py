@@ -38,7 +38,7 @@ def answer_to_a_new_question(site, whole):
 
 
 def test_suggestions_after_a_sync_equal_those_of_the_whole_dump(demo_site, whole, stored, serve, cgef):
-    stored(whole, demo_site.name)
+    stored(whole, demo_site.name, replace=True)
     expected, facts = experts(cgef, DEMO_QUESTION), facts_of(demo_site)
     stored(first_part(whole), demo_site.name, replace=True)
     assert experts(cgef, DEMO_QUESTION) != expected
