@@ -6,6 +6,7 @@ import numpy as np
 
 from cgef_model.errors import NotFoundError
 from cgef_model.ranking.catalogue import Catalogue
+from cgef_model.records import BODY_CHARS
 from cgef_model.results import Expert, PastAnswer, PastQuestion
 from cgef_model.store.history import Flags, Ints
 from cgef_model.text import prose
@@ -82,7 +83,8 @@ def thread_of(catalogue: Catalogue, question_id: int) -> Thread:
     experts = catalogue.experts(user_ids)
     replies = (Reply(experts[id], answer) for id, answer in zip(user_ids, catalogue.answers(edges), strict=True))
     question = catalogue.questions([question_id])[question_id]
-    return Thread(question, prose(stored[question_id].body or ""), tuple(replies))
+    body = stored[question_id].body or ""
+    return Thread(question, prose(body) + "…" * (len(body) >= BODY_CHARS), tuple(replies))
 
 
 def _co_answerers(catalogue: Catalogue, edges: Flags, limit: int) -> tuple[CoAnswerer, ...]:

@@ -147,13 +147,16 @@ class CgefApp(App[None]):
 
     def look_for_changes(self) -> None:
         """Reopen the site once another process has changed it and paused."""
-        if self.desk and not self._opening and not self.is_working:
+        if self.is_working:
+            self._catch_up()
+        elif self.desk is None:
+            if not self._first_site and (sites := list_sites()):  # made elsewhere, or by a job that failed to train
+                self._start_on(sites[0])
+        elif not self._opening:
             stamp = stamp_of(self.desk.site)
             if self.desk.stamp != stamp == self._last_look:
                 self.open_site(self.desk.site)
             self._last_look = stamp
-        elif self.is_working:
-            self._catch_up()
 
     def notes_changed(self) -> None:
         self.revision += 1
@@ -196,20 +199,27 @@ class CgefApp(App[None]):
         from cgef_tui.app.screens.job import JobScreen
 
         await job.run()
-        sites = list_sites()
-        site = next((each for each in sites if each.name == job.site_name), self.desk.site if self.desk else None)
-        if site := site or next(iter(sites), None):  # a first ingest that failed late has still stored its facts
-            if self.desk is None:
-                was_watching = isinstance(self.screen, JobScreen)
-                self.action_section("ask")
-                if was_watching:
-                    self.push_screen(JobScreen(job))
+        watching = isinstance(self.screen, JobScreen)
+        site = Site.named(job.site_name) if job.site_name else None
+        if site and self.desk and site == self.desk.site:
             self.open_site(site)
+        elif site and (watching or self.desk is None):  # someone at work on another site is left there
+            self._start_on(site)
         self._catch_up()
         if isinstance(self.screen, JobScreen):
             self.screen.call_later(self.screen.draw)
         else:
             self.notify(" ".join([f"{TITLES[job.kind]} {job.state}.", *job.sentences]), timeout=20, markup=False)
+
+    def _start_on(self, site: Site) -> None:
+        """Close every screen of the site before, but keep a job's outcome on show."""
+        from cgef_tui.app.screens.job import JobScreen
+
+        outcome = self.screen.job if isinstance(self.screen, JobScreen) else None
+        self.action_section("ask")
+        self.open_site(site)
+        if outcome:
+            self.push_screen(JobScreen(outcome))
 
     def action_job(self, kind: Kind) -> None:
         if self.desk:

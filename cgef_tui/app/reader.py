@@ -1,6 +1,7 @@
 """Everything that the screens ask of one snapshot of a site. It is imported and used on a desk's thread."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -67,6 +68,9 @@ class Reader:
             self._facts = self._finder.facts
         except CgefError as problem:
             self._finder, self._facts = problem, Facts(site.facts_file)
+        else:
+            with suppress(CgefError):  # the first question reports a damaged encoder
+                self._finder.model.encoder.load()
         self._catalogue = Catalogue(self._facts)
 
     @property
@@ -132,9 +136,10 @@ class Reader:
         return draft_for(self.finder, query, suggestion)
 
     def backlog(self, options: BacklogOptions, skip: Collection[int], progress: Progress) -> Backlog:
-        """The questions are ranked again only when the options change."""
-        if self._planner is None or self._planner.options != options:
+        """The questions are ranked again only when an option other than the cap changes."""
+        if self._planner is None or replace(self._planner.options, per_expert=options.per_expert) != options:
             self._planner = BacklogPlanner(self.finder, options, progress)
+        self._planner.options = options
         return self._planner.plan(skip)
 
     def gaps(self) -> Gaps:

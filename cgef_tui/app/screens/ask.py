@@ -54,7 +54,7 @@ class AskScreen(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("enter", "why", "Why", "See why this person; on a path, move to that question or person", show=True),
         key("slash", "edit('title')", "Edit", "Edit the question", show=True),
-        key("t", "edit('tags')", "Tags", "Edit the tags; the right arrow takes a completion"),
+        key("t", "edit('tags')", "Tags", "Edit the tags; Tab takes a completion"),
         key("n", "new", "New", "Start a new question"),
         key("r", "earlier", "Recall", "Recall an earlier question"),
         key("s", "similar", "Similar", "List similar past questions", show=True),
@@ -112,7 +112,7 @@ class AskScreen(Page):
 
     @on(Input.Submitted)
     async def submitted(self) -> None:
-        self.tag_box.set_text(await self.tag_box.completed())
+        await self.tag_box.complete()
         self.action_leave()
 
     def rank(self, keep_place: bool = False) -> None:

@@ -1,7 +1,7 @@
 """Work through the unanswered questions by keyboard."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual import on
@@ -14,7 +14,7 @@ from textual.widgets import Static
 from cgef_model.errors import CgefError
 from cgef_model.progress import Step
 from cgef_model.results import Expert, Node
-from cgef_model.routing.results import Backlog, BacklogItem, BacklogOptions
+from cgef_model.routing.results import Backlog, BacklogItem
 from cgef_model.routing.wording import backlog_summary
 from cgef_model.store.notes import Notes
 from cgef_tui.app.desk import Desk
@@ -23,8 +23,9 @@ from cgef_tui.app.memory import Typed
 from cgef_tui.app.screens.page import BACK, Page
 from cgef_tui.app.screens.picker import Picker
 from cgef_tui.app.screens.why import WhyScreen
+from cgef_tui.app.sitting import BATCH, Deed, Sitting
 from cgef_tui.app.widgets.backlog_table import backlog_table
-from cgef_tui.app.widgets.cells import (
+from cgef_tui.app.widgets.cells import GOOD, (
     MUTED,
     TAG,
     WARNING,
@@ -42,28 +43,9 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-BATCH = 500  # newest questions ranked at first, which keeps a large site quick
-AGES: dict[str, tuple[float, float | None]] = {
-    "": (0, None),
-    "waited over a week": (7, None),
-    "last 30 days": (0, 30),
-    "last 90 days": (0, 90),
-    "last year": (0, 365),
-}
-
 
 class Superseded(CgefError):
     """Stops a ranking whose options have since changed."""
-
-
-@dataclass(frozen=True)
-class Deed:
-    """Something done to one question, with the way to take it back."""
-
-    question_id: int
-    words: str
-    do: Callable[[Notes], object]
-    undo: Callable[[Notes], object]
 
 
 class BacklogScreen(Page):
@@ -82,6 +64,7 @@ class BacklogScreen(Page):
         key("e", "explore", "Question", "Read the question, and see similar ones"),
         key("p", "profile", "Profile", "See the proposed person's profile"),
         key("r", "others", "Others", "Rank everyone for this question"),
+        key("b", "toggle_order", "Order", "Put the best matches first, or the newest"),
         key("t", "choose_tag", "Tag", "Filter by tag"),
         key("w", "next_age", "Age", "Filter by how long the questions have waited"),
         key("plus", "cap(1)", "Raise cap", "Allow one more request for each person"),
@@ -92,13 +75,10 @@ class BacklogScreen(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.options = BacklogOptions(limit=BATCH)
-        self.age = ""
+        self.sitting = Sitting()
         self.backlog: Backlog | None = None
-        self.skipped: set[int] = set()
-        self.deeds: list[Deed] = []
-        self.drafted: dict[int, Expert] = {}
         self.is_planning = False
+        self.said = ""
         self.table = backlog_table()
         self.card = RequestCard(classes="pane")
         self._desk: Desk | None = None
@@ -125,32 +105,33 @@ class BacklogScreen(Page):
             if self._desk:
                 self._desk.close()
                 if self._desk.site != self.app.desk.site:
-                    self.options, self.age, self.backlog = BacklogOptions(limit=BATCH), "", None
-                    self.skipped, self.deeds, self.drafted = set(), [], {}
+                    self.sitting, self.backlog = Sitting(), None
+                    self._say("")
             self._desk, self._copy_of = Desk(self.app.desk.site, self.app.opener), self.app.desk
         self._plan()
 
     def filter_by_tag(self, tag: str | None) -> None:
         if tag is not None:
-            self._change(replace(self.options, tags=(tag,) if tag else ()))
-
-    def _change(self, options: BacklogOptions) -> None:
-        self.options, self.backlog = options, None
-        if self._desk:
-            self._plan()
+            self.sitting.options, self.backlog = replace(self.sitting.options, tags=(tag,) if tag else ()), None
+            if self._desk:
+                self._plan()
 
     def _plan(self, stay_on: int | None = None, advance: bool = False) -> None:
-        options, desk, skipped, loop_call = self.options, self._desk, frozenset(self.skipped), self.call_later
+        sitting, desk = self.sitting, self._desk
+        options, skipped = sitting.options, frozenset(sitting.skipped)
         self.is_planning = True
-        self.query_one("#list").border_title = dotted(["Backlog", text(" ".join(options.tags), TAG), self.age])
+        order = "newest first" if sitting.strengths is None else "best match first"
+        self.query_one("#list").border_title = dotted(
+            ["Backlog", text(" ".join(options.tags), TAG), sitting.age, order]
+        )
         if self.backlog is None:
             self._show_nothing(text("Finding the unanswered questions…", MUTED))
 
         def progress(step: Step) -> None:
-            if self.options != options or self._desk is not desk:
+            if replace(sitting.options, per_expert=options.per_expert) != options or self._desk is not desk:
                 raise Superseded
             if step.done % 20 == 0:
-                loop_call(self._show_progress, step)
+                self.call_later(self._show_progress, step)
 
         self.load(
             lambda reader: reader.backlog(options, skipped, progress),
@@ -170,9 +151,10 @@ class BacklogScreen(Page):
     def _show(self, backlog: Backlog, stay_on: int | None, advance: bool) -> None:
         self.backlog, self.is_planning = backlog, False
         stay_on = stay_on or (self.table.current.question.id if self.table.current else None)
-        ids = [item.question.id for item in backlog.items]
-        self.table.show(backlog.items, ids.index(stay_on) if stay_on in ids else 0, "No question is waiting here.")
-        if advance or (stay_on not in ids and ids and not backlog.items[0].experts):
+        items = self.sitting.ordered(backlog)
+        ids = [item.question.id for item in items]
+        self.table.show(items, ids.index(stay_on) if stay_on in ids else 0, "No question is waiting here.")
+        if advance or (stay_on not in ids and ids and not items[0].experts):
             self.action_next()
         more = " Press M for older ones." if len(ids) == backlog.options.limit else ""
         notices = [text(f"! {notice}", WARNING) for notice in backlog.notices]
@@ -184,7 +166,7 @@ class BacklogScreen(Page):
         item = self.table.current
         self.workers.cancel_group(self, "card")
         self.card.show(item, self.backlog.data_until if self.backlog else 0)
-        self.query_one("#list").border_subtitle = f"{self.table.index + 1} of {len(self.table.items)}" if item else ""
+        self._say(self.said)
         if item:
             self.load(
                 lambda reader: (reader.thread(item.question.id).excerpt, _draft(reader, item)),
@@ -196,83 +178,66 @@ class BacklogScreen(Page):
     def target(self) -> Node | None:
         return self.table.target
 
+    @property
+    def _item(self) -> BacklogItem | None:
+        """None while the list is being remade, so that a key never acts on someone who was not on show."""
+        return None if self.is_planning else self.table.current
+
     def _proposed(self) -> Expert | None:
-        """Nobody while the list is being remade, so that a key never acts on someone who was not on show."""
-        item = self.table.current
-        if item and not item.experts and not self.is_planning:
-            self.notify(f"Nobody is proposed here: {item.unassigned}.", timeout=2, markup=False)
-        return item.experts[0].expert if item and item.experts and not self.is_planning else None
+        item = self._item
+        if item and not item.experts:
+            self._say("Nobody is proposed here. r ranks everyone.")
+        return item.experts[0].expert if item and item.experts else None
 
-    def _do(self, deed: Deed, advance: bool) -> None:
-        self._write(deed.do, lambda: self.deeds.append(deed), deed.question_id, advance)
-        self._say(f"{deed.words} Press z to undo.")
+    def _write(self, deed: Deed, *, advance: bool = False, undo: bool = False) -> None:
+        deeds = self.sitting.deeds
 
-    def _write(self, change: Callable[[Notes], object], then: Callable[[], object], at: int, advance: bool) -> None:
         def written(_: object) -> None:
-            then()
-            self.app.revision = self.revision = self.app.revision + 1
-            self._plan(at, advance)
+            deeds[:] = deeds[:-1] if undo else [*deeds, deed]
+            self._say(f"Undone: {deed.words}." if undo else f"{deed.words}. z undoes it.")
+            self.app.revision = self.revision = self.app.revision + 1  # only the other screens are out of date
+            self._plan(deed.question_id, advance)
 
         def failed(problem: str) -> None:
             self.is_planning = False
-            self.app.clear_notifications()
             self.app.complain(problem)
 
         self.is_planning = True
-        self.load(lambda reader: change(Notes(reader.site)), written, failed, group=None)
+        self.load(lambda reader: (deed.undo if undo else deed.do)(Notes(reader.site)), written, failed, group=None)
 
     def _say(self, words: str) -> None:
-        self.app.clear_notifications()
-        self.notify(words, timeout=3, markup=False)
+        """In the frame, since a toast would cover the next question."""
+        self.said = words
+        place = f"{self.table.index + 1} of {len(self.table.items)}" if self.table.items else ""
+        self.query_one("#list").border_subtitle = dotted([text(words, f"bold {GOOD}"), place])
 
     def action_asked(self) -> None:
-        item = self.table.current
-        if item is None or self.is_planning:
-            return
         # The assignment may have moved on since the draft was copied, and the request went to whoever it names.
-        if expert := self.drafted.pop(item.question.id, None) or self._proposed():
-            id, title = item.question.id, item.question.title
-            deed = Deed(
-                id,
-                f"Marked {expert.name} as asked.",
-                lambda notes: notes.ask(id, expert.user_id, expert.name, title),
-                lambda notes: notes.unask(id, expert.user_id),
-            )
-            self._do(deed, advance=True)
+        if (item := self._item) and (expert := self.sitting.drafted.pop(item.question.id, None) or self._proposed()):
+            self._write(self.sitting.asking(item.question, expert), advance=True)
 
     def action_mute(self) -> None:
-        if self.table.current and (expert := self._proposed()):
-            self.drafted = {id: each for id, each in self.drafted.items() if each != expert}
-            deed = Deed(
-                self.table.current.question.id,
-                f"Muted {expert.name} everywhere.",
-                lambda notes: notes.mute(expert.user_id, expert.name),
-                lambda notes: notes.unmute(expert.user_id),
-            )
-            self._do(deed, advance=False)
+        if (item := self._item) and (expert := self._proposed()):
+            self._write(self.sitting.muting(item.question, expert))
 
     def action_skip(self) -> None:
-        if self.table.current and not self.is_planning:
-            id = self.table.current.question.id
-            skipping = id not in self.skipped
-
-            def toggle(_: Notes) -> None:
-                self.skipped ^= {id}
-
-            self._do(Deed(id, "Skipped until you quit." if skipping else "Taken up again.", toggle, toggle), skipping)
+        if item := self._item:
+            self._write(self.sitting.skipping(item.question), advance=item.question.id not in self.sitting.skipped)
 
     def action_undo(self) -> None:
-        if not self.deeds:
+        if not self.sitting.deeds:
             self._say("There is nothing to undo.")
         elif not self.is_planning:
-            deed = self.deeds[-1]
-            self._write(deed.undo, self.deeds.pop, deed.question_id, advance=False)
-            self._say(f"Undone: {deed.words}")
+            self._write(self.sitting.deeds[-1], undo=True)
 
     def action_draft(self) -> None:
-        if (item := self.table.current) and (expert := self._proposed()):
-            self.drafted[item.question.id] = expert
-            self.load(lambda reader: reader.draft(item.query, item.experts[0]), self.app.copy_draft, group="draft")
+        def copy(draft: "Draft") -> None:
+            self.app.copy_to_clipboard(draft.text)
+            self._say(f"Copied for {draft.expert.name}. O opens where to post it.")
+
+        if (item := self._item) and (expert := self._proposed()):
+            self.sitting.drafted[item.question.id] = expert
+            self.load(lambda reader: reader.draft(item.query, item.experts[0]), copy, group="draft")
 
     def action_open_reach(self) -> None:
         if (item := self.table.current) and self._proposed():
@@ -307,16 +272,22 @@ class BacklogScreen(Page):
         self.app.push_screen(Picker("Filter by tag", columns, search, "No tag matches."), self.filter_by_tag)
 
     def action_next_age(self) -> None:
-        labels = list(AGES)
-        self.age = labels[(labels.index(self.age) + 1) % len(labels)]
-        self._change(replace(self.options, min_age=AGES[self.age][0], max_age=AGES[self.age][1]))
+        self.sitting.next_age()
+        self.backlog = None
+        self._plan()
+
+    def action_toggle_order(self) -> None:
+        self.sitting.strengths = {} if self.sitting.strengths is None else None
+        self.backlog = None
+        self._plan()
 
     def action_cap(self, step: int) -> None:
-        self.options = replace(self.options, per_expert=max(self.options.per_expert + step, 1))
+        options = self.sitting.options
+        self.sitting.options = replace(options, per_expert=max(options.per_expert + step, 1))
         self._plan()
 
     def action_more(self) -> None:
-        self.options = replace(self.options, limit=len(self.table.items) + BATCH)
+        self.sitting.options = replace(self.sitting.options, limit=max(len(self.table.items), BATCH) + BATCH)
         self._plan()
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container, Vertical
+from textual.content import Content
 from textual.widgets import Static
 
 from cgef_model.results import Node, PastAnswer
@@ -82,8 +83,10 @@ class ProfileScreen(Page):
         ]
         self.query_one("#record", Static).update(dotted(record))
         self.query_one("#heading").border_subtitle = text("muted: never suggested", WARNING) if muted else ""
-        tags = dotted(text(each.tag, TAG) + f" {each.answers}" for each in profile.top_tags[:12])
-        self.query_one("#top-tags", Static).update(text("Top tags", MUTED) + " " + (tags or "none"))
+        tags = Content("  ").join(
+            text(each.tag, TAG) + Content.styled(f"×{each.answers}", MUTED) for each in profile.top_tags[:12]
+        )
+        self.query_one("#top-tags", Static).update(text("Top tags", MUTED) + "  " + (tags or "none"))
         caption = f"answers a month, at most {max(profile.activity)}"
         self.query_one(Chart).show(profile.activity, iso_date(profile.since)[:7], caption, iso_date(profile.until)[:7])
         self.answers.show(profile.best_answers, self.answers.index, "No answer to show.")

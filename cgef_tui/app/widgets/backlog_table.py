@@ -23,7 +23,7 @@ def backlog_table() -> Table[BacklogItem]:
         Column("waited", lambda item: text(wording.ago(0, int(item.waited_days * DAY)), MUTED), 9, right=True),
         Column("", lambda item: text("!" if look_first(item) else "", WARNING), 1),
         Column("question", lambda item: text(item.question.title, "" if item.experts else MUTED)),
-        Column("ask", _whom, 16),
-        Column("match", lambda item: wording.match(item.experts[0]) if item.experts else "", 6, needs=74),
+        Column("ask", _whom, 14),
+        Column("match", lambda item: wording.match(item.experts[0]) if item.experts else "", 6, needs=66),
     ]
     return Table(columns, node=lambda item: question_node(item.question))

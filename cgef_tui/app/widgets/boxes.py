@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from typing import ClassVar
 
 from textual import events
+from textual.binding import Binding, BindingType
 from textual.suggester import Suggester
 from textual.widgets import Input
 
@@ -51,13 +53,24 @@ class TagCompleter(Suggester):
 
 
 class TagBox(Box):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", "To the experts"),
+        Binding("tab", "complete", "Complete"),
+    ]
+
     def __init__(self, id: str) -> None:
         self.completer = TagCompleter()
         super().__init__(placeholder="optional", suggester=self.completer, select_on_focus=False, id=id)
 
-    async def completed(self) -> str:
-        """The text with the completion that is on show."""
-        return await self.completer.get_suggestion(self.value) or self.value
+    async def complete(self) -> bool:
+        """Take the completion that is on show, if there is one."""
+        if completed := await self.completer.get_suggestion(self.value):
+            self.set_text(completed)
+        return bool(completed)
+
+    async def action_complete(self) -> None:
+        if not await self.complete():
+            self.screen.focus_next()
 
 
 def _last_word(value: str) -> str:

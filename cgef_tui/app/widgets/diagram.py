@@ -75,7 +75,7 @@ class Diagram:
         self.lines = [self._line(y, width) for y in range(max(self._pieces) + 1)]
 
     def _centre(self, first_lane: int, lanes: int) -> int:
-        return self._left + first_lane * self._lane + (lanes * self._lane - 2) // 2
+        return self._left + first_lane * self._lane + (lanes * self._lane - 1) // 2
 
     def _spot(self, path: Path, level: int) -> Spot | None:
         """The questions that resemble the new one share the top row, however short their paths."""
@@ -90,7 +90,7 @@ class Diagram:
             self._put_centred(heading.truncate(width, ellipsis=True), self._middle, y, width)
             return y + 1
         span = min(max(self._lane * len(self.paths) - 1, text(title).cell_length + 4), width)
-        box = Region(min(max(self._middle - (span - 1) // 2, 0), width - span), y, span, 3)
+        box = Region(min(max(self._middle - span // 2, 0), width - span), y, span, 3)
         self._frame(box, text(title, "bold"), "new question", _LIGHT, "$primary", [], lanes)
         return box.bottom
 
@@ -141,7 +141,7 @@ class Diagram:
             style = CHOSEN if path == self.cursor.path else ""
             for y in range(top, bottom):
                 self._pieces[y][x] = text(stroke, style or MUTED)
-            label_y = (top + bottom - 1) // 2
+            label_y = top if depth > path.hops else (top + bottom - 1) // 2
             self._pieces[label_y][x - len(verb) - 1] = text(verb, MUTED)
             self._pieces[label_y][x + 2] = figure.stylize(style)
         return [x for x, _ in edges]
@@ -200,6 +200,4 @@ class Diagram:
 def _role(spot: Spot) -> str:
     if spot.node.kind == "user":
         return "expert" if spot.node == spot.path.nodes[-1] else "co-answerer"
-    if spot.is_far_end:
-        return "similar question" if spot.path.contribution > 0 else "past question"
-    return "shared question"
+    return "past question" if spot.is_far_end else "shared question"

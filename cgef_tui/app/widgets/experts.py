@@ -40,7 +40,7 @@ class Experts(Vertical):
     def show_reason(self) -> None:
         current, reason = self.table.current, self.query_one("#reason", Static)
         reason.display = current is not None and self.table.detail is None
-        reason.update(text(current.reason, "italic") if current else "", layout=False)
+        reason.update(text(f"↳ {current.reason}", "italic") if current else "", layout=False)
 
     def on_resize(self) -> None:
         self._lay_out()

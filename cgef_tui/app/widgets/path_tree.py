@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from cgef_model.results import Node, Path
 
@@ -28,13 +29,14 @@ class Spot:
 
     @property
     def route(self) -> Hashable:
-        """Equal where paths have merged. Each length has its own attention, so lengths never merge."""
-        return self.path.hops, self.path.answer_ids[self.path.hops - self.depth :]
+        """Equal where paths go on by the same answers with the same attention. Direct paths stand alone."""
+        start = self.path.hops - self.depth
+        return self.path.hops == 1, self.path.answer_ids[start:], self.path.attention[start:]
 
 
 @dataclass(frozen=True)
 class Branch:
-    """A row of the tree. A row that several paths share stands for the best of them."""
+    """A row of the tree. It stands for the path that starts there, or else for the best that passes through."""
 
     spot: Spot
     guides: str
@@ -48,24 +50,26 @@ def branches(paths: Sequence[Path], depth: int = 1, indent: str = "") -> Iterato
             groups.setdefault(Spot(path, depth).route, []).append(path)
     for number, group in enumerate(groups.values(), 1):
         fork, stem = ("╰ ", "  ") if number == len(groups) else ("├ ", "│ ")
-        yield Branch(Spot(group[0], depth), indent + fork)
+        own = next((path for path in group if path.hops == depth), group[0])
+        yield Branch(Spot(own, depth), indent + fork)
         yield from branches(group, depth + 1, indent + stem)
 
 
-def in_tree_order(paths: Sequence[Path]) -> list[Path]:
-    return [branch.spot.path for branch in branches(paths) if branch.spot.is_far_end]
+def left_to_right(paths: Sequence[Path]) -> list[Path]:
+    """Direct paths, then the others in the tree's order, which keeps those that merge side by side."""
+    in_tree = (branch.spot.path for branch in branches(paths) if branch.spot.is_far_end)
+    return sorted(in_tree, key=lambda path: path.hops > 1)
 
 
 def on_show(paths: Sequence[Path], selected: Path, room: int) -> list[Path]:
-    """The paths to draw: the best one, the best of each other length from the longest down, then the next best.
+    """The paths to draw: the best, the best of three hops, the best high-order and direct ones, then the next best.
 
     High-order paths are small beside direct ones, so going by size alone would never show them. The selected path
     takes the place of the weakest of its own length, which leaves the rest of the picture still.
     """
-    leaders = {path.hops: path for path in reversed(paths)}
-    by_length = sorted(leaders.values(), key=lambda path: (path.hops % 2 == 0, -path.hops))
-    chosen = list(dict.fromkeys([paths[0], *by_length, *paths]))[:room]
+    leaders = ([path for path in paths if path.hops in lengths][:1] for lengths in ((3,), (2, 3, 4), (1,)))
+    chosen = list(dict.fromkeys(chain(paths[:1], *leaders, paths)))[:room]
     if selected not in chosen:
         chosen.remove(next((path for path in reversed(chosen) if path.hops == selected.hops), chosen[-1]))
         chosen.append(selected)
-    return sorted(in_tree_order([path for path in paths if path in chosen]), key=lambda path: path.hops)
+    return [path for path in left_to_right(paths) if path in chosen]

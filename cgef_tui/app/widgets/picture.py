@@ -14,7 +14,7 @@ from cgef_model.results import Node, Path
 from cgef_tui import wording
 from cgef_tui.app.widgets.cells import centred, text, wrap
 from cgef_tui.app.widgets.diagram import Diagram
-from cgef_tui.app.widgets.path_tree import Spot, in_tree_order
+from cgef_tui.app.widgets.path_tree import Spot, left_to_right
 
 
 class Picture(Widget, can_focus=True):
@@ -43,11 +43,6 @@ class Picture(Widget, can_focus=True):
     def target(self) -> Node | None:
         return self.cursor.node if self.cursor else None
 
-    @property
-    def order(self) -> list[Path]:
-        """Every path, from left to right."""
-        return sorted(in_tree_order(self.paths), key=lambda path: path.hops)
-
     def diagram(self) -> Diagram | None:
         return Diagram(self.title, self.paths, self.cursor, *self.size) if self.cursor else None
 
@@ -65,7 +60,7 @@ class Picture(Widget, can_focus=True):
 
     def action_across(self, step: int) -> None:
         if self.cursor:
-            order = self.order
+            order = left_to_right(self.paths)
             path = order[(order.index(self.cursor.path) + step) % len(order)]
             self.post_message(self.Moved(Spot(path, path.hops)))
 

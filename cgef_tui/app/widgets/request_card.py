@@ -1,5 +1,6 @@
 """One backlog question in full: what is on it already, whom to ask, and the message."""
 
+import re
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -7,6 +8,9 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from cgef_model.routing.presence import AWAY_DAYS
+from cgef_model.routing.wording import look_first
+from cgef_model.text import one_line
 from cgef_model.times import DAY, iso_date
 from cgef_tui import wording
 from cgef_tui.app.widgets.cells import GOOD, MUTED, PERSON, WARNING, dotted, paragraphs, tags, text
@@ -16,9 +20,13 @@ if TYPE_CHECKING:
     from cgef_model.routing.drafts import Draft
 
 
+_LINK = re.compile(r"(?<!\\)\[((?:\\.|[^\]\\])*)\]\(https?://[^\s)]+\)")
+_ESCAPE = re.compile(r"\\([^\w\s]|_)")
+
+
 class RequestCard(VerticalScroll):
     def compose(self) -> ComposeResult:
-        for part in ("question", "excerpt", "proposal", "draft", "reach"):
+        for part in ("question", "proposal", "reach", "draft", "excerpt"):
             yield Static(id=part)
 
     def show(self, item: "BacklogItem | None", data_until: int = 0) -> None:
@@ -30,7 +38,7 @@ class RequestCard(VerticalScroll):
 
     def show_more(self, excerpt: str, draft: "Draft | None") -> None:
         self._fill("excerpt", text(excerpt, MUTED))
-        self._fill("draft", text(draft.text) if draft else Content())
+        self._fill("draft", _as_posted(draft.text) if draft else Content())
         reach = [text(f"! {notice}", WARNING) for notice in draft.notices] + [text(draft.reach, MUTED)] if draft else []
         self._fill("reach", paragraphs(reach))
 
@@ -40,9 +48,13 @@ class RequestCard(VerticalScroll):
         static.set_class(not content, "-empty")
 
 
-def _question(item: "BacklogItem") -> Content:
-    from cgef_model.routing.wording import look_first
+def _as_posted(markdown: str) -> Content:
+    """The draft as its reader will see it: links show their words and not their addresses."""
+    pieces = _LINK.split(one_line(markdown))
+    return Content.assemble(*((_ESCAPE.sub(r"\1", each), "underline" * (n % 2)) for n, each in enumerate(pieces)))
 
+
+def _question(item: "BacklogItem") -> Content:
     asked = f"{iso_date(item.question.created)}{f' by {item.asker.name}' if item.asker else ''}"
     facts = dotted([text(asked, MUTED), text(wording.count(item.score, "vote"), MUTED), tags(item.question.tags)])
     first = look_first(item)
@@ -58,8 +70,8 @@ def _proposal(item: "BacklogItem", data_until: int) -> Content:
     expert, idle = suggestion.expert, data_until - suggestion.expert.last_answer
     record: list[Content | str] = [
         text("Ask") + " " + text(f"● {expert.name}", f"bold {PERSON}"),
-        f"{wording.match(suggestion)} match",
-        f"{wording.received(expert)} of {wording.count(expert.answers, 'answer')} good",
-        text(f"last on {iso_date(expert.last_answer)}", WARNING if idle > 180 * DAY else ""),
+        wording.match(suggestion),
+        f"{expert.well_received} of {wording.count(expert.answers, 'answer')} good",
+        text(f"last {iso_date(expert.last_answer)}", WARNING if idle > AWAY_DAYS * DAY else ""),
     ]
     return paragraphs([*asked, dotted(record), text(suggestion.reason, "italic")])

@@ -13,14 +13,17 @@ from textual.widgets import Static
 from cgef_model.results import Explanation
 from cgef_tui import wording
 from cgef_tui.app.keys import key
-from cgef_tui.app.widgets.cells import MUTED, dotted, node_label, part_legend, text
-from cgef_tui.app.widgets.path_tree import Branch, Spot, branches
+from cgef_tui.app.widgets.cells import MUTED, dotted, node_label, text
+from cgef_tui.app.widgets.path_tree import Branch, Spot, branches, left_to_right
 from cgef_tui.app.widgets.picture import Picture, Sentence
 from cgef_tui.app.widgets.table import Column, Table
 
 
 def _signed(value: float) -> str:
-    return f"{value:+.3f}" if abs(value) >= 0.0005 or not value else f"{value:+.0e}"
+    """In six cells, and never rounded to nothing."""
+    if abs(value) >= 0.01 or not value:
+        return f"{value:+.3f}"[:6]
+    return f"{value:+.4f}".replace("0.", ".") if abs(value) >= 0.0001 else f"{value:+.0e}"
 
 
 def _tree_columns() -> list[Column[Branch]]:
@@ -114,7 +117,7 @@ class Why(Horizontal):
         """The score twice over: by part, and by what is listed."""
         assert self.explanation
         score, listed = self.explanation.score, sum(path.contribution for path in self.picture.paths)
-        parts = part_legend(f"{name} {value:.2f}" for name, value in self.explanation.parts.items())
+        parts = dotted(f"{name} {value:.2f}" for name, value in self.explanation.parts.items())
         split = f"score {score:.2f} = these paths {listed:+.2f}, the rest {score - listed:+.2f}"
         return Content("\n").join([text(split, MUTED), parts])
 
@@ -126,7 +129,7 @@ class Why(Horizontal):
             sentence.refresh()
         caption = Content()
         if spot:
-            order = self.picture.order
+            order = left_to_right(self.picture.paths)
             place = f"path {order.index(spot.path) + 1} of {len(order)}"
             caption = dotted([place, f"{wording.share(spot.path.share)} of the score", "edges show attention"])
         self.query_one("#picture-pane").border_subtitle = caption
