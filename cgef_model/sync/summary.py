@@ -56,7 +56,7 @@ class SyncSummary:
     def sentences(self) -> tuple[str, ...]:
         counts = [(number, _WORDS[name]) for name, number in asdict(self.changes).items() if number]
         found = ", ".join(f"{number:,} {words.format(s='s' * (number != 1))}" for number, words in counts)
-        lines = [f"Saved {found}." if found else "Nothing new was found."]
+        lines = [f"Saved {found}."] if found else [] if self.stopped else ["Nothing new was found."]
         if self.stopped:
             lines += [
                 f"{self.site} has not caught up. {self.stopped}",
