@@ -9,7 +9,8 @@ from tests.evaluation.made_up import made_up_site
 
 def test_a_replay_prints_json_and_can_be_shown_again_as_tables(cgef):
     made_up_site()
-    report = json.loads(cgef("evaluate", "--cut", "2021-03-01", "--epochs", 2, "--title-only", "--json").stdout)
+    quick = ("--epochs", 1, "--set", "snapshots=4", "--set", "examples=100")
+    report = json.loads(cgef("evaluate", "--cut", "2021-03-01", *quick, "--title-only", "--json").stdout)
     assert (report["protocol"], report["cut"], report["title_only"]) == ("replay", "2021-03-01T00:00:00Z", True)
     rankers = report["fresh"]["answered"]["rankers"]
     assert list(rankers) == ["cgef", "most answers", "top in tags", "recently active", "similar titles"]

@@ -19,7 +19,8 @@ from cgef_model.training.train import train
 from tests.evaluation.made_up import START, made_up_records, made_up_site
 
 CUT = START + 180 * DAY
-QUICK = make_settings(epochs=2)
+QUICK = make_settings(epochs=1, dimensions=8, snapshots=4, examples=100)
+QUICK_PAPER = make_settings("paper", epochs=2, dimensions=8, hidden=8, layers=2, seed=7)
 
 
 def trained_before_the_cut(records, settings, name):
@@ -49,9 +50,9 @@ def with_another_future(records):
     return changed
 
 
-@pytest.mark.parametrize("model", ["full", "paper"])
-def test_posts_after_the_cut_leave_the_model_unchanged_and_one_before_it_does_not(model):
-    records, settings = made_up_records(), make_settings(model, epochs=2)
+@pytest.mark.parametrize("settings", [QUICK, QUICK_PAPER], ids=["full", "paper"])
+def test_posts_after_the_cut_leave_the_model_unchanged_and_one_before_it_does_not(settings):
+    records = made_up_records()
     arrays, card = trained_before_the_cut(records, settings, "first")
     assert trained_before_the_cut(with_another_future(records), settings, "second") == (arrays, card)
     assert trained_before_the_cut([*records, Answer(9001, 1500, CUT - 1, 3, 1)], settings, "third")[0] != arrays
@@ -105,7 +106,7 @@ def files_of(site):
 
 def test_the_sites_model_lends_its_settings_and_is_left_alone_and_mutes_do_not_count():
     site = made_up_site()
-    train(site, make_settings("paper", epochs=2, layers=1, seed=7))
+    train(site, QUICK_PAPER)
     steps, unmuted = [], evaluate(site, save=False)
     assert latest_report(site) is None
     for user_id in range(1, 31):
@@ -114,7 +115,7 @@ def test_the_sites_model_lends_its_settings_and_is_left_alone_and_mutes_do_not_c
     report = evaluate(site, progress=steps.append)
     after = files_of(site)
     assert after.pop("evaluation.json") and after == before
-    assert (report.model, report.settings["layers"], report.settings["seed"]) == ("paper", 1, 7)
+    assert (report.model, report.settings["layers"], report.settings["seed"]) == ("paper", 2, 7)
     assert (report.fresh, report.stale) == (unmuted.fresh, unmuted.stale)
     assert report.fresh.calibration is None
     assert "Encoding" not in {step.stage for step in steps}
@@ -122,5 +123,5 @@ def test_the_sites_model_lends_its_settings_and_is_left_alone_and_mutes_do_not_c
 
 
 def test_a_window_of_recent_questions_moves_back_to_end_at_the_cut():
-    with past_model(made_up_site(), CUT, replace(QUICK, since=START + 120 * DAY)) as past:
+    with past_model(made_up_site(), CUT, replace(QUICK_PAPER, since=START + 120 * DAY)) as past:
         assert (past.card.questions, past.card.settings["since"]) == (120, START + 60 * DAY)
