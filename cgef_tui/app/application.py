@@ -25,6 +25,7 @@ from cgef_tui.app.memory import Typed, save_theme, saved_theme
 from cgef_tui.app.screens.ask import AskScreen
 from cgef_tui.app.screens.page import Page
 from cgef_tui.app.themes import DARK, TERMINAL, THEMES
+from cgef_tui.app.type_ahead import TypeAheadApp
 from cgef_tui.app.widgets.cells import CHOSEN, MUTED, WARNING, dotted, text
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def _lazily(name: str) -> Callable[[], Screen[Any]]:
     return lambda: getattr(import_module(f"cgef_tui.app.screens.{name}"), f"{name.title()}Screen")()
 
 
-class CgefApp(App[None]):
+class CgefApp(TypeAheadApp):
     """`opener` makes the reader of a site; tests give one with fixed results."""
 
     TITLE = "cgef"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from textual.binding import Binding
 from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.content import Content
 from textual.dom import DOMNode
 from textual.screen import Screen
 
@@ -36,16 +37,20 @@ def spelled(offer: Offer) -> str:
     return " ".join(map(offer.owner.app.get_key_display, Binding.make_bindings([offer.binding])))
 
 
+def _keyed(offer: Offer, meaning: Content) -> Content:
+    return Content.assemble(meaning, "  ", (spelled(offer), "$accent"))
+
+
 class KeyCommands(Provider):
     async def discover(self) -> Hits:
         for offer in offers(self.screen):
-            yield DiscoveryHit(offer.binding.tooltip, self._command(offer), help=f"Key: {spelled(offer)}")
+            yield DiscoveryHit(_keyed(offer, Content(offer.binding.tooltip)), self._command(offer))
 
     async def search(self, query: str) -> Hits:
         matcher = self.matcher(query)
         for offer in offers(self.screen):
             if score := matcher.match(meaning := offer.binding.tooltip):
-                yield Hit(score, matcher.highlight(meaning), self._command(offer), help=f"Key: {spelled(offer)}")
+                yield Hit(score, _keyed(offer, matcher.highlight(meaning)), self._command(offer))
 
     def _command(self, offer: Offer) -> "partial[Any]":
         return partial(self.app.run_action, offer.binding.action, offer.owner)

@@ -2,29 +2,36 @@
 
 import asyncio
 
+from textual.events import Key, Paste
+from textual.keys import _character_to_key
+
 PATIENCE = 300  # seconds; only a hang takes this long
 
 
 async def settle(pilot):
     async with asyncio.timeout(PATIENCE):
-        await pilot.pause()
-        while pilot.app.desk is None and pilot.app.screen is pilot.app.ask_screen:
-            await pilot.pause()
-        while any(not worker.is_finished and worker.group != "job" for worker in pilot.app.workers):
-            await pilot.pause()
+        app = pilot.app
+        await pilot.pause(0)
+        await app.keys_delivered()
+        while (app.desk is None and app.screen is app.ask_screen) or any(each.group != "job" for each in app.workers):
+            await asyncio.sleep(0.01)
         await pilot.pause()
 
 
 async def press(pilot, *keys):
     for key in keys:
-        await pilot.press(key)
+        burst(pilot.app, key)
         await settle(pilot)
+
+
+def burst(app, *keys):
+    """Keys that arrive together, with no time for the app between them."""
+    for key in keys:
+        app.post_message(Key(_character_to_key(key), key) if len(key) == 1 else Key(key, None))
 
 
 async def paste(pilot, words):
     """As a terminal delivers a paste, which is far quicker than a key for each letter."""
-    from textual.events import Paste
-
     await settle(pilot)
     pilot.app.post_message(Paste(words))
     await settle(pilot)

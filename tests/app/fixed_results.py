@@ -118,6 +118,7 @@ class FixedReader:
             paths += [
                 self._path(me, 0.125, [1, user_id, 2], [0.5, 0.2, 0.04]),
                 self._path(me, 0.0625, [6, (user_id + 1) % 7, 2], [1.0, 0.3, 0.04]),
+                self._path(me, 0.03125, [user_id, 2], [0.2, 0.04]),
                 self._path(me, 0.004, [4, user_id, 5], [0.25, 0.1, 0.002]),
             ]
         return Explanation(me.expert, me.score, me.parts, tuple(paths), me.score - sum(p.contribution for p in paths))
@@ -125,7 +126,7 @@ class FixedReader:
     def _path(self, me, worth, numbers, attention):
         nodes = [
             Node("user", n + 1, self.names[n], f"{HOST}/users/{n + 1}")
-            if place % 2
+            if (len(numbers) - place) % 2 == 0
             else Node("question", n + 100, self.titles[n], f"{HOST}/q/{n + 100}")
             for place, n in enumerate([*numbers, me.expert.user_id - 1])
         ]

@@ -8,7 +8,7 @@ from textual.widgets import Footer
 
 from cgef_model.errors import NotFoundError
 from cgef_tui.app.run import first_site
-from tests.app.driving import lines, paste, press, settle, shown
+from tests.app.driving import burst, lines, paste, press, settle, shown
 from tests.app.fixed_results import HOST, fixed_app
 
 
@@ -30,6 +30,16 @@ async def test_a_question_mark_is_help_unless_it_is_part_of_a_title():
         assert "List similar past questions" in shown(app)
         await press(pilot, "escape", "a", "?")
         assert app.ask_screen.typed.title == "a?"
+
+
+async def test_a_burst_of_keys_follows_the_focus():
+    app = fixed_app()
+    async with app.run_test() as pilot:
+        await settle(pilot)
+        burst(app, *"tea?", "tab", *"oo", "tab", "enter", "u", *"bo")
+        await settle(pilot)
+        assert app.ask_screen.typed == ("tea?", "oolong")
+        assert [each.name for each in app.screen.table.items] == ["Bo Oolong"]
 
 
 async def test_the_palette_runs_a_key_of_the_screen():

@@ -52,7 +52,7 @@ class AskScreen(Page):
     section = "ask"
     AUTO_FOCUS = "#title"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("enter", "why", "Why", "See why this person; on a path, move to that question or person", show=True),
+        key("enter", "why", "Why", "See why the highlighted expert is suggested", show=True),
         key("slash", "edit('title')", "Edit", "Edit the question", show=True),
         key("t", "edit('tags')", "Tags", "Edit the tags; Tab takes a completion"),
         key("n", "new", "New", "Start a new question"),
@@ -174,7 +174,7 @@ class AskScreen(Page):
 
     def action_leave(self) -> None:
         if self.experts.table.has_focus:
-            self.title_box.focus()
+            self.set_focus(self.title_box)
             return
         self._remember()
         self._recalled = 0

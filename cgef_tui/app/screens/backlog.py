@@ -25,7 +25,8 @@ from cgef_tui.app.screens.picker import Picker
 from cgef_tui.app.screens.why import WhyScreen
 from cgef_tui.app.sitting import BATCH, Deed, Sitting
 from cgef_tui.app.widgets.backlog_table import backlog_table
-from cgef_tui.app.widgets.cells import GOOD, (
+from cgef_tui.app.widgets.cells import (
+    GOOD,
     MUTED,
     TAG,
     WARNING,

@@ -1,6 +1,7 @@
 """The ranking: a row for each suggested person, the highlighted one's reason, and any notices."""
 
 from collections.abc import Sequence
+from math import sqrt
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -53,12 +54,13 @@ class Experts(Vertical):
         experts, until, roomy = self.suggestions.experts, self.suggestions.data_until, self.size.width >= _ROOMY
         places = {each.expert.user_id: place for place, each in enumerate(experts, 1)}
         longest = max(each.strength for each in experts) or 1
+        # Strengths fall off fast, and on a linear scale most bars would be too short to show their parts.
         bar = 20 if roomy else 10
         self.table.detail = (lambda each: text(each.reason, MUTED).pad_left(3)) if roomy else None
         self.table.columns = [
             Column("", lambda each: text(str(places[each.expert.user_id]), MUTED), 2, right=True),
             Column("name", lambda each: text(each.expert.name, "bold")),
-            Column("match", lambda each: split_bar(each.strength / longest, each.parts, bar), bar),
+            Column("match", lambda each: split_bar(sqrt(each.strength / longest), each.parts, bar), bar),
             Column("" if experts[0].chance is None else "chance", wording.match, 6, right=True),
             Column("answers", lambda each: f"{each.expert.answers:,}", 7, right=True, needs=_ROOMY - 2),
             Column("good", lambda each: wording.received(each.expert), 4, right=True),
