@@ -1,7 +1,8 @@
 """Rank a site's experts for a question, and explain each one's score."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -10,16 +11,18 @@ from cgef_model.errors import InputError, NotFoundError
 from cgef_model.ranking import reasons
 from cgef_model.ranking.catalogue import Catalogue
 from cgef_model.ranking.explanation import paths_to
-from cgef_model.ranking.question_encoding import compare, question_vector
+from cgef_model.ranking.question_encoding import compare, question_vectors
 from cgef_model.ranking.scorer import Asked, Scorer, Scores
 from cgef_model.results import Explanation, Query, RankBy, SimilarQuestion, Suggestion, Suggestions
 from cgef_model.store.facts import Facts
-from cgef_model.store.history import Flags, Floats, History, Ints, build_history
+from cgef_model.store.history import Flags, Floats, History, Ints
 from cgef_model.store.model_folder import Model, load_model
 from cgef_model.store.notes import muted_ids, requested_ids
 from cgef_model.store.site import Site
 from cgef_model.store.vectors import TitleVectors
 from cgef_model.times import DAY
+
+_BATCH = 16
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Finder:
         self.model.encoder.load()  # training may remove its files while this finder is in use
         self.facts = Facts(site.facts_file)
         since = self.model.settings.since
-        self.history = build_history(self.facts.connection, since) if since else self.facts.history
+        self.history = self.facts.history_since(since) if since else self.facts.history
         self.catalogue = Catalogue(self.facts, self.history)
         self._vectors = TitleVectors(site, self.model.encoder, self.facts, self.history)
         self._scorer = _scorer(self.model, self.history, self._vectors)
@@ -101,9 +104,16 @@ class Finder:
 
     def rank(self, query: Query, *, by: RankBy = "chance", active_within: float | None = None) -> Ranking:
         """Scores without text. `active_within` is in days before the end of the data."""
-        asked, scores = self._score(query, by)
-        rows = np.flatnonzero(self._eligible(asked, scores, active_within))
-        return Ranking(asked, scores, rows[np.argsort(-scores.total[rows], kind="stable")])
+        return self._ranking(*self._score(query, by), active_within)
+
+    def rank_all(
+        self, queries: Iterable[Query], *, by: RankBy = "chance", active_within: float | None = None
+    ) -> Iterator[Ranking]:
+        """What `rank` gives for each query, in less time."""
+        remaining = iter(queries)
+        while batch := list(islice(remaining, _BATCH)):
+            for asked, scores in self._score_all(batch, by):
+                yield self._ranking(asked, scores, active_within)
 
     def describe(self, ranking: Ranking, positions: Iterable[int]) -> tuple[Suggestion, ...]:
         """The people at these places of a ranking, each with a record and a reason."""
@@ -144,13 +154,20 @@ class Finder:
         return Explanation(expert, score, scores.parts_of(row), found, score - sum(path.contribution for path in found))
 
     def _score(self, query: Query, by: RankBy) -> tuple[Asked, Scores]:
+        if self._latest is None or self._latest[:2] != (query, by):
+            self._latest = query, by, *next(self._score_all([query], by))
+        return self._latest[2:]
+
+    def _score_all(self, queries: Sequence[Query], by: RankBy) -> Iterator[tuple[Asked, Scores]]:
         if by not in ("chance", "fit"):
             raise InputError(f"Experts are ranked by chance or by fit, not by {by!r}.")
-        if self._latest is None or self._latest[:2] != (query, by):
-            vector = question_vector(query, self.history, self.model.encoder, self._vectors, self._scorer.reads_body)
-            (asked,) = compare([query], vector[None], self.history, self._vectors, self._scorer.directions)
-            self._latest = query, by, asked, self._scorer.score(asked, by)
-        return self._latest[2:]
+        encoded = question_vectors(queries, self.history, self.model.encoder, self._vectors, self._scorer.reads_body)
+        for asked in compare(queries, encoded, self.history, self._vectors, self._scorer.directions):
+            yield asked, self._scorer.score(asked, by)
+
+    def _ranking(self, asked: Asked, scores: Scores, active_within: float | None) -> Ranking:
+        rows = np.flatnonzero(self._eligible(asked, scores, active_within))
+        return Ranking(asked, scores, rows[np.argsort(-scores.total[rows], kind="stable")])
 
     def _eligible(self, asked: Asked, scores: Scores, active_within: float | None) -> Flags:
         past, query = asked.past, asked.query

@@ -14,15 +14,25 @@ from cgef_model.text import prose
 _BODY_WEIGHT = 1.0  # of the vector of title and body together, beside the title's own
 
 
-def question_vector(query: Query, history: History, encoder: Encoder, vectors: TitleVectors, with_body: bool) -> Floats:
-    """[width], of unit length."""
-    stored = np.flatnonzero(history.title_keys == title_key(query.title))[:1]
+def question_vectors(
+    queries: Sequence[Query], history: History, encoder: Encoder, vectors: TitleVectors, with_body: bool
+) -> Floats:
+    """[queries, width], of unit length."""
+    encoded = np.empty((len(queries), encoder.width), np.float32)
+    new = []
+    for index, query in enumerate(queries):
+        if len(stored := np.flatnonzero(history.title_keys == title_key(query.title))):
+            encoded[index] = vectors.dense(stored[:1])[0]
+        else:
+            new.append(index)
     # Rounded as the stored ones are, so that it makes no difference whether the title was among them.
-    vector: Floats = vectors.dense(stored)[0] if len(stored) else vectors.rounded(encoder.encode([query.title]))[0]
-    if with_body and (words := prose(query.body or "")):
-        vector = vector + _BODY_WEIGHT * encoder.encode([f"{query.title} {words}"])[0]
-        vector /= np.linalg.norm(vector)
-    return vector
+    encoded[new] = vectors.rounded(encoder.encode([queries[index].title for index in new]))
+    bodies = {index: prose(query.body or "") for index, query in enumerate(queries) if with_body}
+    texts = {index: f"{queries[index].title} {words}" for index, words in bodies.items() if words}
+    for index, vector in zip(texts, encoder.encode(list(texts.values())), strict=True):
+        blend = encoded[index] + _BODY_WEIGHT * vector
+        encoded[index] = blend / np.linalg.norm(blend)
+    return encoded
 
 
 def compare(

@@ -8,7 +8,8 @@ from typing import Any, Self
 
 from cgef_model.records import Question, User
 from cgef_model.store.database import begin, damaged_facts, explained
-from cgef_model.store.history import History, load_history
+from cgef_model.store.history import History
+from cgef_model.store.history_cache import load_history
 
 COUNTS = ("questions", "answers", "answerers", "tags")
 
@@ -45,9 +46,13 @@ class Facts:
 
     @cached_property
     def history(self) -> History:
+        return self.history_since(0)
+
+    def history_since(self, since: int) -> History:
+        """Only the questions asked from this time on, with their answers."""
         try:
             with explained(self.file):
-                return load_history(self.connection)
+                return load_history(self.connection, since)
         except (TypeError, ValueError) as error:
             raise damaged_facts(self.file, error) from error
 

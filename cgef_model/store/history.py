@@ -1,8 +1,5 @@
 """A site's questions and answers as arrays in time order, so that any past moment is a prefix."""
 
-import sqlite3
-from array import array
-from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -15,13 +12,9 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
-# A merged question can have answers older than itself; they count from when it was asked.
-_EDGES = """
-SELECT a.id, max(a.created, q.created), q.id, a.user_id, a.score, a.id IS q.accepted_answer_id
-FROM answers a JOIN questions q ON q.id = a.question_id
-WHERE a.user_id > 0 AND a.user_id IS NOT q.asker_id
-"""
-_EDGE_COLUMNS = ("answer_ids", "answered", "question_rows", "user_rows", "scores", "accepted")
+EDGE_FIELDS = ("answer_ids", "answered", "question_rows", "user_rows", "scores", "accepted", "first_of_pair")
+QUESTION_FIELDS = ("question_ids", "asked", "asker_ids", "title_keys")
+TAG_FIELDS = ("tagged_rows", "tag_rows")
 
 
 @dataclass(frozen=True)
@@ -74,9 +67,9 @@ class History:
         questions, edges = np.searchsorted(self.asked, moment), np.searchsorted(self.answered, moment)
         pairs = np.searchsorted(self.tagged_rows, questions)
         lengths = {
-            **dict.fromkeys(("question_ids", "asked", "asker_ids", "title_keys"), questions),
-            **dict.fromkeys(("tagged_rows", "tag_rows"), pairs),
-            **dict.fromkeys((*_EDGE_COLUMNS, "first_of_pair"), edges),
+            **dict.fromkeys(QUESTION_FIELDS, questions),
+            **dict.fromkeys(TAG_FIELDS, pairs),
+            **dict.fromkeys(EDGE_FIELDS, edges),
             "user_ids": self.user_rows[:edges].max(initial=-1) + 1,
         }
         return replace(self, **{name: getattr(self, name)[:length] for name, length in lengths.items()})
@@ -85,6 +78,15 @@ class History:
 @lru_cache(maxsize=4)  # every moment of a history has the same tags
 def _numbered(tag_text: bytes) -> dict[str, int]:
     return {name: row for row, name in enumerate(tag_text.decode().split())}
+
+
+@lru_cache(maxsize=4)  # every moment of a history has the same tags
+def _numbered(tag_text: bytes) -> dict[str, int]:
+    return {name: row for row, name in enumerate(tag_text.decode().split())}
+
+
+_NARROW = {"tag_text": "u1", "accepted": "?", "first_of_pair": "?"}
+_DTYPES = {each.name: np.dtype(_NARROW.get(each.name, "i8")) for each in fields(History)}
 
 
 def title_key(title: str) -> int:
@@ -99,58 +101,3 @@ def rows_of(wanted: Ints, ids: Ints) -> Ints:
     order = np.argsort(ids)
     rows = order[np.searchsorted(ids[order], wanted).clip(max=len(ids) - 1)]
     return np.where(ids[rows] == wanted, rows, -1)
-
-
-def build_history(connection: sqlite3.Connection, since: int | None = None) -> History:
-    """Read the facts, or only the questions asked from `since` on, with their answers."""
-    return History(**dict(_arrays(connection, since)))
-
-
-def cache_history(connection: sqlite3.Connection) -> None:
-    """Store the arrays beside the facts, inside the caller's transaction. Each is let go once it is written."""
-    for name, values in _arrays(connection, None):
-        reserve = "INSERT OR REPLACE INTO arrays VALUES (?, ?, zeroblob(?))"
-        row = connection.execute(reserve, (name, values.dtype.str, values.nbytes)).lastrowid
-        with connection.blobopen("arrays", "data", row or 0) as blob:
-            blob.write(values.data)
-
-
-def _arrays(connection: sqlite3.Connection, since: int | None) -> Iterator[tuple[str, NDArray[Any]]]:
-    """The fields of a History. Rows stream in time order straight into packed columns, so no text is held."""
-    window = "1" if since is None else f"q.created >= {int(since)}"
-    names: tuple[str, ...] = ("question_ids", "asked", "asker_ids", "title_keys", "tagged_rows", "tag_rows")
-    columns = {name: array("q") for name in names}
-    tags: dict[str, int] = {}
-    select = f"SELECT id, created, max(ifnull(asker_id, 0), 0), title, tags FROM questions q WHERE {window}"
-    for row, (id, asked, asker_id, title, tag_text) in enumerate(connection.execute(f"{select} ORDER BY created, id")):
-        columns["question_ids"].append(id)
-        columns["asked"].append(asked)
-        columns["asker_ids"].append(asker_id)
-        columns["title_keys"].append(title_key(title))
-        for tag in tag_text.split():
-            columns["tagged_rows"].append(row)
-            columns["tag_rows"].append(tags.setdefault(tag, len(tags)))
-    question_ids = np.asarray(columns["question_ids"])
-    yield from ((name, np.asarray(columns.pop(name))) for name in names)
-    yield "tag_text", np.frombuffer(" ".join(tags).encode(), np.uint8)
-
-    names = _EDGE_COLUMNS
-    columns = {name: array("q") for name in names}
-    users: dict[int, int] = {}
-    by_id = np.argsort(question_ids)
-    edges = connection.execute(f"{_EDGES} AND {window} ORDER BY 2, 1")
-    while rows := edges.fetchmany(10_000):
-        batch = np.array(rows, np.int64).T
-        batch[2] = by_id[np.searchsorted(question_ids, batch[2], sorter=by_id)]
-        batch[3] = [users.setdefault(id, len(users)) for id in batch[3].tolist()]
-        for name, values in zip(names, batch, strict=True):
-            columns[name].frombytes(values.tobytes())
-    yield "user_ids", np.fromiter(users, np.int64)
-    pairs = np.asarray(columns["user_rows"]) << 32 | np.asarray(columns["question_rows"])
-    yield "first_of_pair", np.bincount(np.unique(pairs, return_index=True)[1], minlength=len(pairs)) > 0
-    yield from ((name, np.asarray(columns.pop(name), bool if name == "accepted" else np.int64)) for name in names)
-
-
-def load_history(connection: sqlite3.Connection) -> History:
-    cached = {name: np.frombuffer(data, dtype) for name, dtype, data in connection.execute("SELECT * FROM arrays")}
-    return History(**cached) if cached.keys() == {each.name for each in fields(History)} else build_history(connection)

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from cgef_model.errors import SourceError
 from cgef_model.progress import Progress, Step, silent
-from cgef_model.records import Answer, Question, Record
+from cgef_model.records import Answer, Comment, Question, Record
 from cgef_model.store.database import UnreadableFactsError, begin, connect, explained, in_use
 from cgef_model.store.facts import Facts
-from cgef_model.store.history import cache_history
+from cgef_model.store.history_cache import cache_history
 from cgef_model.store.lock import writing
 from cgef_model.store.schema import TABLE_OF, MetaValue
 from cgef_model.store.site import Site
@@ -142,6 +142,7 @@ class Update:
         """Add or overwrite rows. A question without a body, or a user without a last visit, keeps the stored one."""
         for record in records:
             columns = (*record._fields, "synced")
+            key = ", ".join(record._fields) if isinstance(record, Comment) else record._fields[0]
             changes = ", ".join(
                 f"{name} = ifnull(excluded.{name}, {name})"
                 if name in ("body", "last_visit")
@@ -150,7 +151,7 @@ class Update:
             )
             self.connection.execute(
                 f"INSERT INTO {TABLE_OF[type(record)]} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) "
-                f"ON CONFLICT DO UPDATE SET {changes}",
+                f"ON CONFLICT ({key}) DO UPDATE SET {changes}",
                 (*record, self.synced),
             )
             if isinstance(record, Question | Answer):
@@ -188,7 +189,7 @@ def _set_meta(connection: sqlite3.Connection, values: Mapping[str, MetaValue]) -
 def _counts(connection: sqlite3.Connection) -> dict[str, MetaValue]:
     (questions,) = connection.execute("SELECT count(*) FROM questions").fetchone()
     answers, answerers = connection.execute(
-        "SELECT count(*), count(DISTINCT iif(user_id > 0, user_id, NULL)) FROM answers"
+        "SELECT count(*), count(DISTINCT CASE WHEN user_id > 0 THEN user_id END) FROM answers"
     ).fetchone()
     tags = len({tag for (text,) in connection.execute("SELECT tags FROM questions") for tag in text.split()})
     (newest,) = connection.execute(_NEWEST_POST).fetchone()

@@ -7,12 +7,12 @@ from importlib import import_module
 from pathlib import Path
 
 from cgef_model.errors import StoreError, TrainingError
-from cgef_model.progress import Progress, silent
+from cgef_model.progress import Progress, Step, silent
 from cgef_model.ranking.encoder import Encoder
 from cgef_model.ranking.question_encoding import unfamiliar_below
 from cgef_model.settings import Settings, make_settings
 from cgef_model.store.facts import Facts
-from cgef_model.store.history import History, build_history
+from cgef_model.store.history import History
 from cgef_model.store.lock import writing
 from cgef_model.store.model_card import ModelCard
 from cgef_model.store.model_folder import new_folder_name, save_model
@@ -34,13 +34,14 @@ def train(site: Site, settings: Settings | None = None, progress: Progress = sil
         settings = replace(
             settings, encoder=_encoder_name(settings, facts), since=settings.since or affordable_since(facts)
         )
-        history = build_history(facts.connection, settings.since) if settings.since else facts.history
+        history = facts.history_since(settings.since) if settings.since else facts.history
         _check_size(site, history)
         try:
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
             encoder = exported_encoder(settings.encoder, progress)
             vectors = TitleVectors(site, encoder, facts, history, save=True, progress=progress)
+            progress(Step("Training", 0, None))
             trainer = import_module(f"cgef_model.training.{settings.model}")
             fitted: Fitted = trainer.fit(Job(facts, history, vectors, encoder, scratch, progress), settings)
             served = Encoder(fitted.encoder) if fitted.encoder else encoder

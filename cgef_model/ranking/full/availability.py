@@ -90,7 +90,7 @@ class Availability:
             "answers questions of this hour": (around(0, 3), self._asked_hours),
             "answers in the next hours": (around(2, 5), self._answered_hours),
             "answers later in the day": (around(7, 2), self._answered_hours),
-            "answers on such days": ((_WEEKEND == _WEEKEND[int(now) % _WEEK_HOURS]) + 0.2, self._answered_hours),
+            "answers on such days": ((_WEEKEND[int(now) % _WEEK_HOURS] == _WEEKEND) + 0.2, self._answered_hours),
         }
         if clock is None:
             return dict.fromkeys(habits, np.zeros(self._records.users, np.float32))

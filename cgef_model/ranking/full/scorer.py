@@ -16,6 +16,7 @@ from cgef_model.store.model_folder import Model
 from cgef_model.times import DAY, HOUR
 
 LAYERS = 3
+_REGULAR_PLACE = 20  # in order of availability
 _STILL_NEW = DAY  # the chance is calibrated on questions that have just been asked
 
 
@@ -66,10 +67,11 @@ class FullScorer:
 
 
 def combined_parts(weights: dict[str, Floats], signals: Signals) -> tuple[dict[str, Floats], Floats]:
-    """The three parts, and the gates. Availability is measured from the median answerer's."""
+    """The three parts, and the gates. Availability has no natural zero, so it is measured from a regular's."""
     availability, gates, terms = combine(weights, signals.table)
-    middle = np.partition(availability, len(availability) // 2)[len(availability) // 2]
-    return _subject_parts(signals, terms) | {"availability": availability - middle}, gates
+    place = min(_REGULAR_PLACE, len(availability) // 2)
+    regular = -np.partition(-availability, place)[place]
+    return _subject_parts(signals, terms) | {"availability": availability - regular}, gates
 
 
 def _subject_parts(signals: Signals, terms: Floats) -> dict[str, Floats]:

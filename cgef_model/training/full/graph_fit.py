@@ -107,7 +107,7 @@ class GraphFit:
             loss = self._predict(stretches[index], experts)[0]
             if settings.contrastive_weight:
                 loss = loss + settings.contrastive_weight * self._contrast(snapshot, questions, experts)
-            pull = sum(each.square().sum() for each in network.parameters()) * settings.weight_decay / labels
+            pull = network.distance_from_start() * settings.weight_decay / labels
             self._optimiser.zero_grad()
             (loss + pull).backward()
             self._optimiser.step()

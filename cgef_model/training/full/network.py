@@ -13,7 +13,7 @@ from cgef_model.training.graph_attention import Bipartite
 
 # Before training, a person attends to their recent and well-received answers, and a question to its best answer.
 _START_EDGE_ATTENTION = [[-0.5, 1.0], [0.0, 1.0]]
-_START_GAINS = [1.0, 4.0, 1.0, 2.0]
+_START_GAINS = [2.0, 5.0, 2.0, 3.0]
 _GAIN_PACE = 5  # gains have further to go than other weights
 
 
@@ -61,6 +61,10 @@ class Network(nn.Module):
         """[4, d, d]"""
         gains = self.gains.new_tensor(_START_GAINS) + _GAIN_PACE * self.gains
         return gains[:, None, None] * torch.eye(self.turns.shape[1], device=gains.device) + self.turns
+
+    def distance_from_start(self) -> Tensor:
+        """Squared, over the weights that are numerous enough to overfit."""
+        return torch.stack([each.square().sum() for each in self.parameters() if each is not self.gains]).sum()
 
     def edge_attention(self) -> Tensor:
         return self.edge_shifts.new_tensor(_START_EDGE_ATTENTION) + self.edge_shifts
