@@ -18,9 +18,7 @@ class FullSettings(Settings):
     layers: int = setting(3, "Graph attention layers", 1, 3)
     snapshots: int = setting(16, "Stretches of history, each predicted from the graph before it", 4, 1000)
     learning_rate: float = setting(0.01, "Adam's rate for the graph", 1e-8, 1)
-    weight_decay: float = setting(
-        15.0, "L2 pull of the graph's weights to their start, against the summed loss", 0, 1e6
-    )
+    weight_decay: float = setting(15.0, "L2 pull of the graph to its start, against the summed loss", 0, 1e6)
     edge_drop: float = setting(0.25, "Share ρ of the edges that the behaviour task drops", 0, 1)
     tag_replace: float = setting(0.3, "Share λ of the titles that the interest task replaces", 0, 1)
     temperature: float = setting(0.1, "Temperature τ of both contrastive tasks", 0.001, 100)

@@ -80,15 +80,6 @@ def _numbered(tag_text: bytes) -> dict[str, int]:
     return {name: row for row, name in enumerate(tag_text.decode().split())}
 
 
-@lru_cache(maxsize=4)  # every moment of a history has the same tags
-def _numbered(tag_text: bytes) -> dict[str, int]:
-    return {name: row for row, name in enumerate(tag_text.decode().split())}
-
-
-_NARROW = {"tag_text": "u1", "accepted": "?", "first_of_pair": "?"}
-_DTYPES = {each.name: np.dtype(_NARROW.get(each.name, "i8")) for each in fields(History)}
-
-
 def title_key(title: str) -> int:
     """A 64-bit name for a title, under which its vector is cached."""
     return int.from_bytes(blake2b(title.encode(), digest_size=8).digest(), "little", signed=True)

@@ -6,6 +6,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -23,6 +24,8 @@ FROM answers a JOIN questions q ON q.id = a.question_id
 WHERE a.user_id > 0 AND a.user_id IS NOT q.asker_id
 """
 _BATCH_ROWS = 10_000
+_NARROW = {"tag_text": "u1", "accepted": "?", "first_of_pair": "?"}
+_DTYPES = {each.name: np.dtype(_NARROW.get(each.name, "<i8")) for each in fields(History)}
 
 
 def load_history(connection: sqlite3.Connection, since: int = 0) -> History:

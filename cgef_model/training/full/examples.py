@@ -62,7 +62,7 @@ class Rehearsal:
         self.names: list[str] = []
 
     def cases(self, rows: Ints, count: int) -> list[Case]:
-        """Up to `count` cases from these questions, half of them fresh and half stale, with details left out at random."""
+        """Up to `count` cases from these questions, half fresh and half stale, with details left out at random."""
         history, random = self._history, self._random
         rows = rows[history.asked[rows] > history.answered[0]]
         fresh, stale = (np.sort(random.permutation(rows)[: count // 2]).tolist() for _ in range(2))
