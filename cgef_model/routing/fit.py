@@ -10,7 +10,7 @@ from cgef_model.ranking.scorer import Asked
 from cgef_model.store.history import Flags, Floats, Ints
 
 SUBJECT_WEIGHT = 1.0  # measured by tests/benchmarks/subject_weight.py
-RELATED_DEVIATIONS = 2.5
+RELATED_DEVIATIONS = 3.0  # of title similarity above the mean, less up to one for shared tags
 
 
 def backlog_scores(parts: dict[str, Floats], subject_weight: float = SUBJECT_WEIGHT) -> Floats:
@@ -42,12 +42,15 @@ class SubjectMatch:
         self._tag_rows = {name: row for row, name in enumerate(history.tag_names)}
 
     def fits(self, ranking: Ranking, available: Flags, most: int) -> Fits:
-        """The `most` strongest of those ranked who are `available` ([users]) and answered a related question well."""
+        """The `most` strongest of those who fit.
+
+        They are ranked, `available` ([users]), at least as strong as the average, and answered a related question well.
+        """
         parts = ranking.parts
         scores = backlog_scores(parts)
         odds = np.exp(scores - scores.max(initial=-np.inf))
         edges = self.closest_answers(ranking.asked, related_only=True)[ranking.user_rows]
-        places = np.flatnonzero((edges >= 0) & available[ranking.user_rows])
+        places = np.flatnonzero((edges >= 0) & available[ranking.user_rows] & (odds * len(odds) >= odds.sum()))
         places = places[np.argsort(-odds[places], kind="stable")[:most]]
         return Fits(
             user_rows=ranking.user_rows[places],
@@ -58,12 +61,11 @@ class SubjectMatch:
 
     def closest_answers(self, asked: Asked, *, related_only: bool) -> Ints:
         """[users]: the edge of each one's well-received answer that is closest in subject, or -1."""
-        shared = self._shared_tags(asked)
-        closeness = asked.standard_similarity + shared
+        closeness = asked.standard_similarity + self._shared_tags(asked)
         wanted = np.ones(len(closeness), bool)
         if related_only:
             # Some titles stand out from the rest even for a question that is like none of them, hence the floor.
-            wanted = (closeness >= RELATED_DEVIATIONS) & ((asked.similarity >= self._least_similarity) | (shared > 0))
+            wanted = (closeness >= RELATED_DEVIATIONS) & (asked.similarity >= self._least_similarity)
         if asked.own_row is not None:
             wanted[asked.own_row] = False
         rows = np.flatnonzero(wanted)

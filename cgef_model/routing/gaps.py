@@ -22,7 +22,8 @@ Problem = Literal["unanswered", "one person", "left"]
 
 MIN_QUESTIONS = 5
 _LEAST_UNANSWERED = 2
-_UNANSWERED_SHARE, _UNANSWERED_TIMES_SITE = 0.25, 1.5
+_UNANSWERED_TIMES_SITE = 1.25
+_UNANSWERED_SHARES = 0.1, 0.5  # whatever the site's own share, less is no problem and more is one
 _LEAST_GOOD_ANSWERS = 3
 _ONE_PERSON_SHARE = 0.5
 _LEFT_SHARE = 2 / 3
@@ -81,7 +82,7 @@ def find_gaps(
     waiting = unanswered_questions(facts)
     questions = Counter(tag for tags in open_tags for tag in tags)
     unanswered = Counter(tag for question in waiting for tag in question.tags)
-    worrying = min(_UNANSWERED_SHARE, _UNANSWERED_TIMES_SITE * len(waiting) / max(1, len(open_tags)))
+    worrying = float(np.clip(_UNANSWERED_TIMES_SITE * len(waiting) / max(1, len(open_tags)), *_UNANSWERED_SHARES))
     gone = has_left(facts, history, away_days) | np.isin(history.user_ids, list(muted_ids(site)))
     cover = _Cover(history, gone)
     tops = Catalogue(facts).experts(cover.top_ids[cover.top_ids > 0].tolist())
