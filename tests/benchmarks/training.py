@@ -25,7 +25,7 @@ from cgef_model.store.facts import Facts
 from cgef_model.store.site import Site, find_site
 from cgef_model.store.vectors import TitleVectors
 from cgef_model.training.encoder_choice import ENGLISH, exported_encoder
-from cgef_model.training.paper_learner import Learner
+from cgef_model.training.paper.learner import Learner
 from tests.benchmarks.authors_split import read_split
 from tests.benchmarks.plain_paper import BATCH, PlainPaper
 

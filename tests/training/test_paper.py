@@ -18,7 +18,7 @@ from cgef_model.settings import PaperSettings, make_settings
 from cgef_model.store.model_folder import load_model
 from cgef_model.training import paper
 from cgef_model.training.export import load_transformer
-from cgef_model.training.fine_tune import Tuner
+from cgef_model.training.paper.fine_tune import Tuner
 from cgef_model.training.train import train
 from tests.evaluation.made_up import FORMS, TOPICS, made_up_records, made_up_site
 

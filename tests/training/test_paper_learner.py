@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from cgef_model.errors import TrainingError
 from cgef_model.settings import PaperSettings
-from cgef_model.training.paper_learner import Learner
+from cgef_model.training.paper.learner import Learner
 from tests.training.planted import history_of, three_hop_site
 
 SMALL = PaperSettings(dimensions=8, hidden=12)

@@ -12,9 +12,9 @@ from cgef_model.errors import TrainingError
 from cgef_model.settings import PaperSettings
 from cgef_model.store.history import History
 from cgef_model.training.contrastive import drop_edges, info_nce, replace_with_tags, sample_experts
-from cgef_model.training.fine_tune import Tuner
 from cgef_model.training.graph_attention import Bipartite
-from cgef_model.training.paper_network import PaperNetwork
+from cgef_model.training.paper.fine_tune import Tuner
+from cgef_model.training.paper.network import PaperNetwork
 
 STEPS = 8  # in an epoch, unless the batch size is set: every step costs a pass over the whole graph
 

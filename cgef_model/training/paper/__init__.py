@@ -18,9 +18,9 @@ from cgef_model.ranking.encoder import Encoder
 from cgef_model.settings import PaperSettings
 from cgef_model.store.history import Floats, History, Ints
 from cgef_model.store.model_card import Epoch, HeldOut
-from cgef_model.training.fine_tune import Tuner
 from cgef_model.training.job import Fitted, Job
-from cgef_model.training.paper_learner import Learner
+from cgef_model.training.paper.fine_tune import Tuner
+from cgef_model.training.paper.learner import Learner
 from cgef_model.training.repeatable import repeatable
 
 if TYPE_CHECKING:
@@ -129,7 +129,7 @@ def _titles(job: Job) -> list[str]:
 # transformers takes seconds to import, and a frozen encoder never needs it.
 def _load(settings: PaperSettings) -> tuple["TitleModel", Any]:
     from cgef_model.training.export import load_transformer
-    from cgef_model.training.word_vectors import without_context
+    from cgef_model.training.paper.word_vectors import without_context
 
     model, tokenizer = load_transformer(settings.encoder)
     return without_context(model) if settings.word_vectors else model, tokenizer
