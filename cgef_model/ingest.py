@@ -52,7 +52,7 @@ def ingest(
     host = link_host(host) if host else None
     named = None if name is None else Site.named(name)
     with _on_disk(source, progress) as path:
-        dump = Dump(path, host)
+        dump = Dump(path, host or host_in(name or ""))
         site = named or Site.named(dump.name)
         is_new = not site.facts_file.exists()
         told = dump.host or (site.name if is_new and host_in(site.name) == site.name else None)
@@ -116,11 +116,11 @@ class _NewTitles:
 
         try:
             encoder = load_model(self._site).encoder
+            vectors = TitleVectors(self._site, encoder, facts, facts.history, save=True, progress=self._progress)
         except CgefError as error:  # a damaged model must not stand in the way of new facts
             self.problem = str(error)
-            return
-        vectors = TitleVectors(self._site, encoder, facts, facts.history, save=True, progress=self._progress)
-        self.encoded = vectors.newly_encoded
+        else:
+            self.encoded = vectors.newly_encoded
 
 
 def _store(

@@ -145,9 +145,10 @@ def test_readers_carry_on_during_a_write(site, newer, monkeypatch):
     assert suggestions(site) != before
 
 
-def test_a_damaged_model_does_not_stand_in_the_way_of_new_facts(site, newer):
+@pytest.mark.parametrize("part", ["model.json", "encoder.onnx"])
+def test_a_damaged_model_does_not_stand_in_the_way_of_new_facts(site, newer, part):
     questions = site_info(site).questions
-    (site.folder / "model.json").write_text("{")
+    next(site.folder.rglob(part)).write_text("{")
     summary = ingest(newer, name=site.name, train=False)
     assert summary.info.questions == questions + NEW_TITLES
     assert any("cgef train" in notice for notice in summary.notices)

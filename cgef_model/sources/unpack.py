@@ -19,10 +19,10 @@ from cgef_model.text import one_line
 
 MAX_NESTING = 3  # archives, one inside the other
 MAX_UNPACKED_BYTES = 1 << 40
-MAX_RATIO = 200  # real dumps unpack to between 4 and 20 times their size
+MAX_RATIO = 200  # real dumps unpack to about 5 to 10 times their size
 RATIO_APPLIES_FROM = 256 << 20
 
-_STORED_SHARE = 0.2  # real sites' facts take 0.25 to 0.6 of the size of their Posts.xml
+_STORED_SHARE = 0.2  # facts take a quarter or more of the size of Posts.xml
 
 SEVEN_ZIP, ZIP = b"7z\xbc\xaf\x27\x1c", b"PK\x03\x04"
 

@@ -8,7 +8,13 @@ from pathlib import Path
 from cgef_model.errors import NotFoundError, StoreError
 from cgef_model.store.schema import VERSION
 
-_SIGNS_OF_DAMAGE = ("no such table", "no such column", "Could not decode", "unsupported file format")
+_SIGNS_OF_DAMAGE = (
+    "the cached arrays",
+    "no such table",
+    "no such column",
+    "Could not decode",
+    "unsupported file format",
+)
 
 
 class UnreadableFactsError(StoreError):

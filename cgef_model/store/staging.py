@@ -107,5 +107,6 @@ def _insertion(kind: type[Record]) -> str:
     return f"""
         INSERT INTO {"all_users" if kind is User else TABLE_OF[kind]} ({columns})
         VALUES ({", ".join("?" * len(kind._fields))})
-        ON CONFLICT DO UPDATE SET ({columns}) = ({incoming}) WHERE json_array({incoming}) > json_array({columns})
+        ON CONFLICT ({kind._fields[0]}) DO UPDATE SET ({columns}) = ({incoming})
+        WHERE json_array({incoming}) > json_array({columns})
     """

@@ -40,7 +40,7 @@ def read_all(site):
         (run("PRAGMA user_version = 99"), "newer cgef"),
         (run("DROP TABLE answers"), "damaged"),
         (run("DELETE FROM meta"), "damaged"),
-        (run("UPDATE arrays SET dtype = '?!' WHERE name = 'asked'"), "damaged"),
+        (run("DELETE FROM arrays WHERE name = 'asked'"), "damaged"),
         (run("UPDATE questions SET title = CAST(x'ff' AS TEXT)"), "damaged"),
         (lambda file: file.write_bytes(b""), "damaged"),
         (lambda file: file.write_bytes(file.read_bytes()[:9000]), "damaged"),
