@@ -123,11 +123,10 @@ class BacklogPlanner:
         left_out = self._read_notes()
         match, available = SubjectMatch(finder), ~has_left(finder.facts, finder.history)
         found: list[Fits] = []
-        for done, question in enumerate(self._questions):
-            self._progress(Step("Ranking", done, len(self._questions)))
-            ranking = finder.rank(query_of(question), active_within=self.options.active_within)
+        self._progress(Step("Ranking", 0, len(self._questions)))
+        for ranking in finder.rank_all(map(query_of, self._questions), active_within=self.options.active_within):
             found.append(match.fits(ranking, available, CANDIDATES))
-        self._progress(Step("Ranking", len(found), len(found)))
+            self._progress(Step("Ranking", len(found), len(self._questions)))
         self._fits, self._left_out = found, left_out
 
     def _read_notes(self) -> set[tuple[int | None, int]]:

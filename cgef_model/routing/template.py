@@ -14,7 +14,7 @@ _MOST_BYTES = 20_000
 _LONGEST_TITLE, _SHORTEST_TITLE = 150, 20
 
 DEFAULT = """\
-# The message that `cgef draft` writes. Lines are joined by spaces; those that begin with "# " are left out.
+# The message that `cgef draft` writes. Lines are joined by spaces; those that begin with # are left out.
 # {name}      their name, as an @mention where that would notify them
 # {question}  the question's title, linked; also {question_title} and {question_url}
 # {answer}    their most relevant good answer, linked; also {answer_title} and {answer_url}
@@ -56,7 +56,7 @@ def load_template(file: Path | None = None) -> list[str]:
         raise InputError(f"The template {path} is far longer than a comment's {COMMENT_CHARS} characters. Shorten it.")
     lines = []
     for number, line in enumerate(map(one_line, text.splitlines()), 1):
-        if line and line.split()[0] != "#":
+        if line and not line.startswith("#"):
             for field in _FIELD.finditer(line):
                 if _name_of(field) not in FIELDS:
                     known = ", ".join(f"{{{name}}}" for name in FIELDS)
