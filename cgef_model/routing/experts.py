@@ -73,7 +73,9 @@ def find_experts(
     np.maximum.at(last, history.user_rows[edges], history.answered[edges])
     best = catalogue.answers(_best_edges(history, edges)[rows].tolist())
     experts = tuple(
-        SubjectExpert(expert, *(int(each[row]) for each in (answers, good, accepted, last)), bool(left[row]), answer)
+        SubjectExpert(
+            expert, int(answers[row]), int(good[row]), int(accepted[row]), int(last[row]), bool(left[row]), answer
+        )
         for row, expert, answer in zip(rows, people.values(), best, strict=True)
     )
     return Experts(wanted, experts, int(listed.sum()), until, wording.caveats(facts))

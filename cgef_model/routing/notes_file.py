@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from cgef_model.errors import InputError
+from cgef_model.errors import InputError, StoreError
 from cgef_model.routing.follow_up import FollowUp
 from cgef_model.routing.question_lookup import same_host
 from cgef_model.store.facts import Facts
@@ -17,7 +18,6 @@ from cgef_model.times import iso_time, parse_time
 FORMAT = 1
 MOST_BYTES = 20_000_000
 _LANDMARKS = 5
-_YEAR_10000 = 253_402_300_800
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,16 @@ class NotesFile:
         return bool(self.landmarks)
 
 
-def export_notes(site: Site, facts: Facts) -> str:
+def export_notes(site: Site) -> str:
     """Every note, ended mutes too."""
-    notes = Notes(site)
-    oldest = facts.select("SELECT id, created FROM questions ORDER BY created, id LIMIT ?", _LANDMARKS)
+    notes, host, oldest = Notes(site), None, []
+    with suppress(StoreError), Facts(site.facts_file) as facts:  # damaged facts are when a backup is most wanted
+        host = facts.meta.get("host")
+        oldest = facts.select("SELECT id, created FROM questions ORDER BY created, id LIMIT ?", _LANDMARKS)
     document = {
         "format": FORMAT,
         "site": site.name,
-        "host": facts.meta.get("host"),
+        "host": host,
         "landmarks": [{"question_id": id, "created": iso_time(created)} for id, created in oldest],
         "mutes": [mute_json(each) for each in notes.mutes(ended=True)],
         "requests": [request_json(each) for each in notes.requests()],
@@ -106,6 +108,14 @@ def read_notes(data: bytes, now: int) -> NotesFile:
     )
 
 
+def note_time(text: str) -> int:
+    """An ISO time that can be written back: one that could not would break every later listing."""
+    seconds = parse_time(text)
+    if not 0 <= seconds <= parse_time("9999-12-31T23:59:59"):
+        raise InputError(f"{text} is not between the years 1970 and 9999.")
+    return seconds
+
+
 def _optional_time(seconds: int | None) -> str | None:
     return None if seconds is None else iso_time(seconds)
 
@@ -153,11 +163,9 @@ class _Entry:
         if not (text := self.text(key)):
             return None
         try:
-            if 0 < (seconds := parse_time(text)) < _YEAR_10000:
-                return seconds
+            return note_time(text)
         except InputError:
-            pass
-        raise self._wrong(key, "an ISO time, like 2024-01-31 or 2024-01-31T09:30:00Z")
+            raise self._wrong(key, "an ISO time, like 2024-01-31 or 2024-01-31T09:30:00Z") from None
 
     def _wrong(self, key: str, wanted: str) -> InputError:
         found = json.dumps(self.fields[key])[:60] if key in self.fields else "missing"

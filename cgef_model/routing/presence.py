@@ -24,7 +24,8 @@ def has_left(facts: Facts, history: History, away_days: float = AWAY_DAYS) -> Fl
     since = facts.meta["data_until"] - away_days * DAY
     answered = np.bincount(history.user_rows[history.answered >= since], minlength=len(history.user_ids)) > 0
     visits = [user.last_visit or 0 for user in facts.users(history.user_ids.tolist()).values()]
-    return ~answered & (np.array(visits, np.int64) < since)
+    left: Flags = ~answered & (np.array(visits, np.int64) < since)
+    return left
 
 
 def is_recent(request: Request) -> bool:

@@ -97,14 +97,14 @@ def _item_json(item: BacklogItem) -> dict[str, Any]:
 
 
 def _question_cells(item: BacklogItem) -> list[Cell]:
-    question, asker = item.question, item.asker and _link(item.asker)
+    question, asker = item.question, _link(item.asker) if item.asker else None
     return [question.id, Link(question.title, question.url), asker, iso_date(question.created), " ".join(question.tags)]
 
 
 def _proposal_cells(proposal: Suggestion | None) -> list[Cell]:
     if proposal is None:
         return [None, None, None]
-    cited = proposal.evidence and Link(proposal.evidence.question.title, proposal.evidence.url)
+    cited = Link(proposal.evidence.question.title, proposal.evidence.url) if proposal.evidence else None
     return [Link(proposal.expert.name, proposal.expert.url), wording.match(proposal), cited]
 
 

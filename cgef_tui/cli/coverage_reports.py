@@ -89,7 +89,7 @@ class GapsReport:
                 gap.unanswered,
                 gap.good_answers,
                 gap.people,
-                gap.top and Link(gap.top.name, gap.top.url),
+                Link(gap.top.name, gap.top.url) if gap.top else None,
                 gap.summary,
             ]
             for gap in self.gaps

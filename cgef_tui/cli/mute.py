@@ -101,9 +101,10 @@ def _undo(notes: "Notes", facts: "Facts", user: str) -> str:
 
 
 def _end(text: str) -> int:
-    from cgef_model.times import iso_date, parse_time
+    from cgef_model.routing.notes_file import note_time
+    from cgef_model.times import iso_date
 
-    end = parse_time(text)
+    end = note_time(text)
     if end <= time.time():
         raise InputError(f"{text} has passed: a mute runs by the clock, and today is {iso_date(int(time.time()))}.")
     return end

@@ -46,13 +46,13 @@ def notes(
     from cgef_tui.wording import count
 
     chosen, result = find_site(site), {}
-    with Facts(chosen.facts_file) as facts:
-        if action == "export" and file in (None, _STREAM):
-            sys.stdout.write(export_notes(chosen, facts))
-            return
-        if action == "export" and file:
-            _save(export_notes(chosen, facts), file, yes)
-        elif action == "import":
+    if action == "export" and file in (None, _STREAM):
+        sys.stdout.write(export_notes(chosen))
+        return
+    if action == "export" and file:
+        _save(export_notes(chosen), file, yes)
+    elif action == "import":
+        with Facts(chosen.facts_file) as facts:
             result = _import(chosen, facts, file, yes)
     stored = Notes(chosen)
     mutes, requests = len(stored.mutes(ended=True)), len(stored.requests())

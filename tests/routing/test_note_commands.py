@@ -30,6 +30,7 @@ def test_mute_list_and_undo(pantry, cgef):
     [
         (["mute", "Bob", "--until", "2020-01-01"], "has passed"),
         (["mute", "Bob", "--until", "01/02/2999"], "ISO"),
+        (["mute", "Bob", "--until", "9999-12-31T23:00-10:00"], "9999"),
         (["mute", "Bobby"], "Nobody called"),
         (["mute", "999"], "--yes"),
         (["mute", "--undo"], "USER"),
@@ -96,6 +97,12 @@ def test_an_export_does_not_replace_a_backup_unasked(pantry, cgef, tmp_path):
     assert backup.read_text() == "older notes"
     cgef("notes", "export", backup, "--yes")
     assert json.loads(backup.read_text())["mutes"] == []
+
+
+def test_notes_can_be_saved_from_a_site_whose_facts_are_damaged(pantry, cgef):
+    cgef("mute", BOB)
+    pantry.facts_file.write_bytes(b"damaged" * 99)
+    assert json.loads(cgef("notes", "export").stdout)["mutes"][0]["name"] == "Bob"
 
 
 def test_another_sites_notes_need_confirming(pantry, cgef):
