@@ -1,5 +1,6 @@
 """One person's score as a tree: each branch is a walk from a past question to them."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
@@ -14,7 +15,7 @@ from cgef_tui.cli.paragraph import Paragraph
 
 _LEGEND = (
     "A path starts at a past question or person that is matched with the new question, and each hop is a real answer. "
-    "Beside a path: what it adds to the score, and its share of it. In brackets: the attention on that hop."
+    "Beside a path: what it adds, and its share of the score. In brackets: the attention on that hop."
 )
 
 
@@ -22,9 +23,7 @@ def explanation_view(explanation: Explanation, rank: int | None, ranked: int) ->
     expert = explanation.expert
     place = f" is number {rank:,} of {ranked:,}" if rank else ""
     yield Paragraph(link(expert.name, expert.url, "bold") + Text(f" ({expert.user_id}){place}") + _address(expert.url))
-    parts = " ".join(
-        f"{'-' if part < 0 else '+'} {name} {abs(part):.3f}" for name, part in explanation.parts.items()
-    ).removeprefix("+ ")
+    parts = " + ".join(f"{name} {part:.3f}" for name, part in explanation.parts.items())
     yield Paragraph(Text(f"Score {explanation.score:.3f} = {parts}"))
     direct = [path for path in explanation.paths if path.hops == 1]
     indirect = [path for path in explanation.paths if path.hops > 1]
@@ -68,4 +67,5 @@ def _address(url: str | None) -> Text:
 
 def _amount(value: float) -> str:
     """Small amounts keep two digits, so that none reads as nothing."""
-    return f"{value:+.3f}" if abs(value) >= 0.01 or not value else f"{value:+.2g}"
+    decimals = max(3, 1 - math.floor(math.log10(abs(value) or 1)))
+    return f"{value:+.{decimals}f}" if decimals <= 7 else f"{value:+.1e}"
