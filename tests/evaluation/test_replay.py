@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cgef_model.evaluation.past_model import own_settings, past_model
-from cgef_model.evaluation.replay import evaluate, query_as_asked
+from cgef_model.evaluation.replay import choose_questions, evaluate, query_as_asked, replay
 from cgef_model.evaluation.report import latest_report
 from cgef_model.evaluation.scratch import load_facts
 from cgef_model.ranking.finder import Finder
@@ -79,10 +79,9 @@ def by_asking(site, records):
 
 def test_figures_are_what_a_user_would_have_seen():
     records = made_up_records()
-    site = made_up_site(records)
-    report = evaluate(site, QUICK, cut=CUT)
-    with past_model(site, CUT, QUICK) as past:
+    with past_model(made_up_site(records), CUT, QUICK) as past:
         stale = by_asking(past.site, records)
+        report = replay(past, choose_questions(past.facts, CUT))
         load_facts(past.site, records)
         fresh = by_asking(past.site, records)
     assert fresh != stale
@@ -95,7 +94,6 @@ def test_figures_are_what_a_user_would_have_seen():
     calibration = report.fresh.calibration
     assert calibration.questions == report.asked == 60
     assert (calibration.stated, calibration.observed.mean) == pytest.approx((np.mean(fresh[2]), np.mean(fresh[3])))
-    assert latest_report(site) == report
 
 
 def files_of(site):
@@ -118,6 +116,7 @@ def test_the_sites_model_lends_its_settings_and_is_left_alone_and_mutes_do_not_c
     assert (report.model, report.settings["layers"], report.settings["seed"]) == ("paper", 2, 7)
     assert (report.fresh, report.stale) == (unmuted.fresh, unmuted.stale)
     assert report.fresh.calibration is None
+    assert latest_report(site) == report
     assert "Encoding" not in {step.stage for step in steps}
     assert own_settings(site, "full") == make_settings("full")
 
