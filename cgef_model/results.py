@@ -71,7 +71,7 @@ class PastAnswer:
 @dataclass(frozen=True)
 class SimilarQuestion:
     question: PastQuestion
-    similarity: float  # cosine of the titles' vectors
+    similarity: float  # cosine of its title with the new question
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ HOUR = 3600
 DAY = 24 * HOUR
 
 _EPOCH, _ZONELESS_EPOCH, _SECOND = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1), timedelta(seconds=1)
+_EARLIEST, _LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)  # an offset can lead past them
 
 
 def parse_time(text: str) -> int:
@@ -16,7 +17,9 @@ def parse_time(text: str) -> int:
         moment = datetime.fromisoformat(text.strip())
     except ValueError:
         raise InputError(f"{text!r} is not an ISO time. Write it like 2024-01-31 or 2024-01-31T09:30:00Z.") from None
-    return (moment - (_EPOCH if moment.tzinfo else _ZONELESS_EPOCH)) // _SECOND
+    if moment.tzinfo is None:
+        return (moment - _ZONELESS_EPOCH) // _SECOND
+    return (min(max(moment, _EARLIEST), _LATEST) - _EPOCH) // _SECOND
 
 
 def iso_time(seconds: int) -> str:

@@ -161,8 +161,9 @@ class Finder:
     def _score_all(self, queries: Sequence[Query], by: RankBy) -> Iterator[tuple[Asked, Scores]]:
         if by not in ("chance", "fit"):
             raise InputError(f"Experts are ranked by chance or by fit, not by {by!r}.")
-        encoded = question_vectors(queries, self.history, self.model.encoder, self._vectors, self._scorer.reads_body)
-        for asked in compare(queries, encoded, self.history, self._vectors, self._scorer.directions):
+        details = self._scorer.reads_details
+        encoded = question_vectors(queries, self.history, self.model.encoder, self._vectors, details)
+        for asked in compare(queries, encoded, self.history, self._vectors, self._scorer.directions, details):
             yield asked, self._scorer.score(asked, by)
 
     def _ranking(self, asked: Asked, scores: Scores, active_within: float | None) -> Ranking:

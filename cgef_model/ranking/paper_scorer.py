@@ -24,7 +24,7 @@ class PaperScorer:
     attention   [2 × layers − 1, answers]: the users' in each layer, then the questions' in all but the last
     """
 
-    reads_body = False
+    reads_details = False
     directions = None
 
     def __init__(self, model: Model, history: History, vectors: TitleVectors) -> None:

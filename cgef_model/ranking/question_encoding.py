@@ -11,7 +11,8 @@ from cgef_model.store.history import Floats, History, title_key
 from cgef_model.store.vectors import TitleVectors
 from cgef_model.text import prose
 
-_BODY_WEIGHT = 1.0  # of the vector of title and body together, beside the title's own
+_BODY_WEIGHT = 2.0  # of the vector of title and body together, beside the title's own
+_TAG_SAMPLE = 200
 
 
 def question_vectors(
@@ -41,15 +42,30 @@ def compare(
     history: History,
     vectors: TitleVectors,
     directions: Callable[[Floats], Floats] | None,
+    with_tags: bool,
 ) -> Iterator[Asked]:
     """Each question with the facts that it may see, from one pass over the stored titles."""
+    pasts = [
+        history if each.as_of is None or each.as_of > history.end else history.before(each.as_of) for each in queries
+    ]
+    if with_tags:
+        encoded = np.stack([_towards_tags(*each, vectors) for each in zip(queries, encoded, pasts, strict=True)])
     wanted = np.stack([np.vstack([each, directions(each)]) if directions else each[None] for each in encoded])
     products = vectors.project(wanted.reshape(-1, wanted.shape[2])).reshape(*wanted.shape[:2], -1)
-    for query, vector, rows in zip(queries, encoded, products, strict=True):
-        past = history if query.as_of is None or query.as_of > history.end else history.before(query.as_of)
+    for query, past, vector, rows in zip(queries, pasts, encoded, products, strict=True):
         own = np.flatnonzero(past.question_ids == query.question_id) if query.question_id is not None else []
         seen = rows[:, : len(past.question_ids)]
         yield Asked(query, past, vector, seen[0], seen[1:], int(own[0]) if len(own) else None)
+
+
+def _towards_tags(query: Query, vector: Floats, past: History, vectors: TitleVectors) -> Floats:
+    """Add what sets each tag's recent titles apart from the site's, so that a tag reaches beyond its own questions."""
+    tagged = [rows[past.question_ids[rows] != query.question_id][-_TAG_SAMPLE:] for rows in past.tagged(query.tags)]
+    if not tagged:
+        return vector
+    usual = vectors.dense(np.linspace(0, len(past.asked) - 1, 2 * _TAG_SAMPLE, dtype=int)).mean(axis=0)
+    shift = np.sum([(vectors.dense(rows) - usual).sum(axis=0) / (len(rows) + 3) for rows in tagged], axis=0)
+    return (vector + shift) / np.linalg.norm(vector + shift)  # type: ignore[no-any-return]
 
 
 def unfamiliar_below(vectors: TitleVectors, questions: int) -> float:

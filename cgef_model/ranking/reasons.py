@@ -55,8 +55,7 @@ def notices(asked: Asked, experts: Sequence[Suggestion], unfamiliar_below: float
     unfamiliar = len(asked.similarity) > 0 and asked.similarity.max() < unfamiliar_below
     if unfamiliar:
         found.append("This question is unlike anything on the site, so the ranking says little about its subject.")
-    tags, in_use = asked.past.tag_numbers, asked.past.tag_rows.max(initial=-1)
-    if unknown := [tag for tag in asked.query.tags if tags.get(tag, in_use + 1) > in_use]:
+    if unknown := [tag for tag in asked.query.tags if not asked.past.tagged([tag])]:
         found.append(f"No question on this site is tagged {' or '.join(unknown)}, so that counted for nothing.")
     if not experts:
         found.append("Nobody is left to suggest. Try a later time or fewer filters.")

@@ -69,7 +69,8 @@ class Scores:
 
 class Scorer(Protocol):
     @property
-    def reads_body(self) -> bool: ...
+    def reads_details(self) -> bool:
+        """Whether the body and tags go into the question's vector."""
 
     @property
     def directions(self) -> Callable[[Floats], Floats] | None:

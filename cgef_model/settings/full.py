@@ -27,7 +27,7 @@ class FullSettings(Settings):
     examples: int = setting(3000, "Most examples from which to learn how the parts combine", 100, 1_000_000)
     held_out: float = setting(0.4, "Share of those, the newest, that measure the result and calibrate it", 0.05, 0.9)
     prior: str = setting("", "File of combining weights to start from; empty takes the ones learned across sites")
-    prior_strength: float = setting(300.0, "L2 pull of the combining weights to that start", 0, 1e9)
+    prior_strength: float = setting(150.0, "L2 pull of the combining weights to that start", 0, 1e9)
 
     def __post_init__(self) -> None:
         super().__post_init__()

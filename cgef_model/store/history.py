@@ -1,5 +1,6 @@
 """A site's questions and answers as arrays in time order, so that any past moment is a prefix."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -61,6 +62,12 @@ class History:
     def tags_of(self, question_row: int) -> tuple[str, ...]:
         start, stop = np.searchsorted(self.tagged_rows, [question_row, question_row + 1])
         return tuple(self.tag_names[row] for row in self.tag_rows[start:stop])
+
+    def tagged(self, tags: Iterable[str]) -> list[Ints]:
+        """The question rows of each of these tags that is in use, whatever order they are given in."""
+        numbers = self.tag_numbers
+        found = (self.tagged_rows[self.tag_rows == numbers[tag]] for tag in sorted(tags) if tag in numbers)
+        return [rows for rows in found if len(rows)]
 
     def before(self, moment: int) -> "History":
         """What existed before `moment`. Rows keep their numbers, and nothing is copied."""

@@ -25,7 +25,7 @@ from cgef_model.training.repeatable import repeatable
 
 HIDDEN = 48
 STAGES = (0.1, 0.4, 0.7, 1.0)
-CASES_PER_STAGE = 2400
+CASES_PER_STAGE = 1800
 
 
 def site_examples(name):
@@ -45,7 +45,7 @@ def site_examples(name):
     return rehearsal.names, Examples.joined(parts)
 
 
-def fit_prior(names, sites, hidden=HIDDEN, pull=20.0, steps=800, rate=0.01, seed=0):
+def fit_prior(names, sites, hidden=HIDDEN, pull=12.0, steps=1000, rate=0.01, seed=0):
     inputs = names.index("own vector")
     with repeatable(seed):
         start = {

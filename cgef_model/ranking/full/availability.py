@@ -37,11 +37,11 @@ class Availability:
 
     def _activity(self) -> dict[str, Floats]:
         records = self._records
-        days, first, last = records.days_ago, records.starts[:-1], records.starts[1:] - 1
+        days, credit, first, last = records.days_ago, records.credit, records.starts[:-1], records.starts[1:] - 1
         # Counting the site's answers since, in place of days, means the same on a busy site as on a quiet one.
         later = (len(records.past.answered) - records.edges).astype(np.float32)
-        faded = {f"answers, {life} days": fading(days, life) for life in (0.1, 1, 4, 15, 60)}
-        faded |= {f"answers, {life} later": fading(later, life) for life in (8, 40, 200, 1000)}
+        faded = {f"answers, {life} days": fading(days, life) * credit for life in (0.1, 1, 4, 15, 60)}
+        faded |= {f"answers, {life} later": fading(later, life) * credit for life in (8, 40, 200, 1000)}
         accepted, prompt = records.past.accepted[records.edges], self._waited < 48
         faded |= {f"accepted, {life} days": faded[f"answers, {life} days"] * accepted for life in (15, 60)}
         faded |= {f"prompt, {life} days": faded[f"answers, {life} days"] * prompt for life in (4, 60)}
@@ -49,7 +49,7 @@ class Availability:
         new_day[first] = True
         faded |= {f"visits, {life} days": faded[f"answers, {life} days"] * new_day for life in (15, 60)}
         counts = {name: records.per_user(weights) for name, weights in faded.items()}
-        counts |= {"answers, 240 days": self._recent, "answers": records.counts}
+        counts |= {"answers, 240 days": records.per_user(self._weights * credit), "answers": records.counts}
         return {name: np.log1p(4 * count) - 1 for name, count in counts.items()} | {
             "days since last": np.log(days[last] + np.float32(0.03)) / 2 - 1,
             "answers since last": np.log(later[last]) / 2 - 2,

@@ -8,12 +8,13 @@ from cgef_model.store.history import Floats, History, Ints
 from cgef_model.times import DAY
 
 _MONTH = 30  # days
+_POOR = 0.0625
 
 
 def answer_quality(history: History) -> Floats:
     """Per edge: how much an answer counts, as evidence and as a label. A poor one hardly does."""
     quality = np.where(history.accepted, 2.0, np.where(history.scores > 0, 1.0, 0.5))
-    return np.where(history.scores < 0, 0.1, quality).astype(np.float32)
+    return np.where(history.scores < 0, _POOR, quality).astype(np.float32)
 
 
 class Records:
@@ -52,8 +53,13 @@ class Records:
         return spread
 
     @cached_property
+    def credit(self) -> Floats:
+        """Per answer: 1, but next to nothing if it was downvoted. Being busy in that way earns no rank."""
+        return np.where(self.quality > _POOR, np.float32(1), np.float32(_POOR))
+
+    @cached_property
     def counts(self) -> Floats:
-        return np.diff(self.starts).astype(np.float32)
+        return self.per_user(self.credit)
 
     @cached_property
     def log_age(self) -> Floats:

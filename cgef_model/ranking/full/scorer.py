@@ -21,7 +21,7 @@ _STILL_NEW = DAY  # the chance is calibrated on questions that have just been as
 
 
 class FullScorer:
-    reads_body = True
+    reads_details = True
 
     def __init__(self, model: Model) -> None:
         assert isinstance(model.settings, FullSettings)

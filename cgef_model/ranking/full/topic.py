@@ -52,10 +52,7 @@ class Topic:
 
 def _shared_tags(asked: Asked) -> Floats:
     """A rarer tag counts for more."""
-    past = asked.past
-    rows = [past.tag_numbers[tag] for tag in asked.query.tags if tag in past.tag_numbers]
-    shared = np.zeros(len(past.question_ids), np.float32)
-    for row in sorted(rows):
-        questions = past.tagged_rows[past.tag_rows == row]
+    shared = np.zeros(len(asked.past.question_ids), np.float32)
+    for questions in asked.past.tagged(asked.query.tags):
         shared[questions] += (len(questions) + 2) ** -0.75
     return shared

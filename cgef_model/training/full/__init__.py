@@ -26,9 +26,10 @@ from cgef_model.training.job import Fitted, Job
 from cgef_model.training.repeatable import repeatable
 
 _NEWER_QUESTIONS = 3000
-_EDGE_VISITS = 300_000_000  # an example costs a pass over the edges, so a large site gets fewer
-_FEWEST_EXAMPLES = 400
-_STEPS, _RATE = 100, 0.003
+_EDGE_VISITS = 100_000_000  # an example costs a pass over the edges, so a large site gets fewer
+_FEWEST_EXAMPLES = 1000
+_RATE = 0.003
+_MOST_STEPS, _EXAMPLES_PER_STEP = 100, 8
 
 
 def fit(job: Job, settings: FullSettings) -> Fitted:
@@ -48,7 +49,8 @@ def fit(job: Job, settings: FullSettings) -> Fitted:
         prior = read_prior(Path(settings.prior or PRIOR), rehearsal.names)
 
         def adapted(examples: Examples) -> Weights:
-            return fit_weights(prior, examples, settings.prior_strength, _STEPS, _RATE)
+            steps = min(_MOST_STEPS, len(examples.rows) // _EXAMPLES_PER_STEP + 2)
+            return fit_weights(prior, examples, settings.prior_strength, steps, _RATE)
 
         unseen = examples.rows >= newest[0]
         trial = adapted(examples.only(~unseen))

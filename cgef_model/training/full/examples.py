@@ -81,9 +81,8 @@ class Rehearsal:
             batch = cases[start : start + 16]
             queries = [self._query(case) for case in batch]
             vectors = self._vectors.dense(np.array([case.row for case in batch]))
-            for case, asked in zip(
-                batch, compare(queries, vectors, history, self._vectors, self._weights.directions), strict=True
-            ):
+            compared = compare(queries, vectors, history, self._vectors, self._weights.directions, with_tags=True)
+            for case, asked in zip(batch, compared, strict=True):
                 if moment is None or case.cut != cut:
                     moment, cut = Moment(asked, self._weights, self._settings), case.cut
                 now = int(history.asked[case.row])
