@@ -16,8 +16,8 @@ def paths_to(facts: Facts, past: History, scores: Scores, user_row: int, limit: 
     for hops in range(1, scores.layers + 1):
         walks = scores.walks(user_row, hops)
         found = best_walks(past, walks, user_row, limit)
-        names = {id: user.name for id, user in facts.users(set(past.user_ids[found.nodes[:, ::2]].flat)).items()}
-        titles = facts.titles(set(past.question_ids[found.nodes[:, 1::2]].flat))
+        names = {id: user.name for id, user in facts.users(past.user_ids[found.nodes[:, ::2].ravel()]).items()}
+        titles = facts.titles(past.question_ids[found.nodes[:, 1::2].ravel()])
         for edges, rows, worth in zip(found.edges, found.nodes, found.worth.tolist(), strict=True):
             nodes = [
                 _node(facts, "question", int(past.question_ids[row]), titles)

@@ -49,7 +49,7 @@ class Ranking:
     def strength(self) -> Floats:
         """The softmax of the scores: each person's share of the model's belief."""
         odds = np.exp(self.scores - self.scores[:1])
-        return odds / odds.sum()  # type: ignore[no-any-return]
+        return odds / odds.sum()
 
     @property
     def chance(self) -> Floats | None:
@@ -194,7 +194,8 @@ class Finder:
             if len(similarity) > count + 1
             else np.arange(len(similarity))
         )
-        rows = [row for row in rows[np.lexsort((rows, -similarity[rows]))] if row != asked.own_row][:count]
+        rows = rows[np.lexsort((rows, -similarity[rows]))]
+        rows = rows[rows != asked.own_row][:count]
         ids = asked.past.question_ids[rows].tolist()
         questions = self.catalogue.questions(ids, asked.past)
         return tuple(

@@ -53,7 +53,7 @@ def compare(
     wanted = np.stack([np.vstack([each, directions(each)]) if directions else each[None] for each in encoded])
     products = vectors.project(wanted.reshape(-1, wanted.shape[2])).reshape(*wanted.shape[:2], -1)
     for query, past, vector, rows in zip(queries, pasts, encoded, products, strict=True):
-        own = np.flatnonzero(past.question_ids == query.question_id) if query.question_id is not None else []
+        own = np.flatnonzero(past.question_ids == (query.question_id or -1))
         seen = rows[:, : len(past.question_ids)]
         yield Asked(query, past, vector, seen[0], seen[1:], int(own[0]) if len(own) else None)
 
@@ -65,7 +65,7 @@ def _towards_tags(query: Query, vector: Floats, past: History, vectors: TitleVec
         return vector
     usual = vectors.dense(np.linspace(0, len(past.asked) - 1, 2 * _TAG_SAMPLE, dtype=int)).mean(axis=0)
     shift = np.sum([(vectors.dense(rows) - usual).sum(axis=0) / (len(rows) + 3) for rows in tagged], axis=0)
-    return (vector + shift) / np.linalg.norm(vector + shift)  # type: ignore[no-any-return]
+    return (vector + shift) / np.linalg.norm(vector + shift)
 
 
 def unfamiliar_below(vectors: TitleVectors, questions: int) -> float:

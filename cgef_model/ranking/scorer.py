@@ -28,7 +28,7 @@ class Asked:
         similarity = self.similarity
         if not len(similarity):
             return similarity
-        return (similarity - similarity.mean()) / max(similarity.std(), np.float32(1e-6))  # type: ignore[no-any-return]
+        return (similarity - similarity.mean()) / max(similarity.std(), np.float32(1e-6))
 
     def without_own(self, values: Floats) -> Floats:
         """Clear, in place, the question's own entry in [past questions]: it is no evidence about itself."""
@@ -61,7 +61,7 @@ class Scores:
 
     @cached_property
     def total(self) -> Floats:
-        return np.sum(list(self.parts.values()), axis=0, dtype=np.float64)  # type: ignore[no-any-return]
+        return np.sum(list(self.parts.values()), axis=0, dtype=np.float64)
 
     def parts_of(self, user_row: int) -> dict[str, float]:
         return {name: float(part[user_row]) for name, part in self.parts.items()}

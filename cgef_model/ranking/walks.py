@@ -59,7 +59,7 @@ def _steps_from(frontier: Ints, near: Ints, size: int) -> tuple[Ints, Ints]:
     wanted[frontier] = True
     leaving = np.flatnonzero(wanted[near])
     leaving = leaving[np.argsort(near[leaving], kind="stable")]
-    starts, stops = (np.searchsorted(near[leaving], frontier, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    starts, stops = (np.searchsorted(near[leaving], frontier, side) for side in ("left", "right"))
     counts = stops - starts
     parents = np.repeat(np.arange(len(frontier)), counts)
     return parents, leaving[np.arange(len(parents)) + (starts - (np.cumsum(counts) - counts))[parents]]

@@ -17,7 +17,7 @@ def backlog_scores(parts: dict[str, Floats], subject_weight: float = SUBJECT_WEI
     """Availability plus the weighted subject, which is every other part. A model with no clock is left as it is."""
     weight = subject_weight if "availability" in parts else 1.0
     weighted = [part if name == "availability" else weight * part for name, part in parts.items()]
-    return np.sum(weighted, axis=0, dtype=np.float64)  # type: ignore[no-any-return]
+    return np.sum(weighted, axis=0, dtype=np.float64)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def make_settings(model: str = "full", /, **values: Any) -> Settings:
     """Settings for a model by name. Values may be text, as typed after `--set name=`."""
     if model not in MODELS:
         raise InputError(f"There is no model called {model!r}. Choose {' or '.join(MODELS)}.")
-    kinds = {each.name: type(each.default) for each in fields(MODELS[model])}
+    kinds: dict[str, Any] = {each.name: type(each.default) for each in fields(MODELS[model])}
     for name, value in values.items():
         if name not in kinds:
             raise InputError(f"The {model} model has no setting {name!r}. It has: {', '.join(kinds)}.")

@@ -1,7 +1,7 @@
 """A site's questions and answers as arrays in time order, so that any past moment is a prefix."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import Any

@@ -34,13 +34,16 @@ def load_history(connection: sqlite3.Connection, since: int = 0) -> History:
     if rows.keys() != _DTYPES.keys():
         raise sqlite3.DatabaseError("the cached arrays are missing")
 
-    def read(name: str, start: int = 0) -> NDArray[Any]:
+    def read(name: str, start: int = 0, count: int | None = None) -> NDArray[Any]:
+        size = _DTYPES[name].itemsize
         with connection.blobopen("arrays", "data", rows[name], readonly=True) as blob:
-            return np.frombuffer(blob[start * _DTYPES[name].itemsize :], _DTYPES[name])
+            blob.seek(min(len(blob), start * size))
+            return np.frombuffer(blob.read(-1 if count is None else count * size), _DTYPES[name])
 
     def first(name: str, least: int) -> int:
         with connection.blobopen("arrays", "data", rows[name], readonly=True) as blob:
-            return bisect_left(range(0, len(blob), 8), least, key=lambda at: np.frombuffer(blob[at : at + 8], "i8")[0])
+            rows_held = range(len(blob) // _DTYPES[name].itemsize)
+        return bisect_left(rows_held, least, key=lambda row: read(name, row, 1)[0])
 
     if not since:
         return History(**{name: read(name) for name in _DTYPES})

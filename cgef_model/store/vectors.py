@@ -73,7 +73,7 @@ class TitleVectors:
     def dense(self, question_rows: Ints | slice = slice(None)) -> Floats:
         """[questions, width], of unit length."""
         records = self._records[self._rows[question_rows]]
-        return records["code"] * records["scale"][:, None]  # type: ignore[no-any-return]
+        return records["code"] * records["scale"][:, None]
 
     @staticmethod
     def rounded(vectors: Floats) -> Floats:

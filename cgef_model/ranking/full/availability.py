@@ -103,4 +103,4 @@ class Availability:
     def _above_average(self, values: Floats) -> Floats:
         """A person's recent mean less the site's, shrunk as if they had two more average answers."""
         sums = self._records.per_user(self._weights * values)
-        return (sums - self._recent * (sums.sum() / self._recent.sum())) / (self._recent + 2)  # type: ignore[no-any-return]
+        return (sums - self._recent * (sums.sum() / self._recent.sum())) / (self._recent + 2)

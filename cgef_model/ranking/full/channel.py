@@ -22,7 +22,7 @@ class Channel:
 
     def bend(self, user_row: int) -> np.floating:
         total = self.total[user_row]
-        return self.value[user_row] / total if total else np.float32(0)  # type: ignore[no-any-return]
+        return self.value[user_row] / total if total else np.float32(0)
 
     def silenced(self) -> "Channel":
         return replace(self, value=np.zeros_like(self.value))

@@ -43,7 +43,7 @@ class GraphWeights:
 
     def directions(self, vector: Floats) -> Floats:
         """[4, width]: the match after 1 hop and after 3, and a question's two attention terms."""
-        return np.concatenate([self.matches(vector)[1::2], self.question_attention]) @ self.basis.T  # type: ignore[no-any-return]
+        return np.concatenate([self.matches(vector)[1::2], self.question_attention]) @ self.basis.T
 
 
 def edge_features(records: Records) -> Floats:

@@ -60,10 +60,10 @@ class FullScorer:
         return _subject_parts(signals, gates * values), gates
 
     def _chance(self, asked: Asked, parts: dict[str, Floats], gap: int) -> Floats:
-        scores = np.sum(list(parts.values()), axis=0, dtype=np.float64)
+        scores = np.array(list(parts.values()), np.float64).sum(axis=0)
         others = scores[asked.past.user_ids != asked.query.asker_id]
         log_total = float(np.logaddexp.reduce(others)) if len(others) else 0.0
-        return 1 / (1 + np.exp(-chance_features(scores, log_total, gap) @ self._arrays["chance"]))  # type: ignore[no-any-return]
+        return 1 / (1 + np.exp(-chance_features(scores, log_total, gap) @ self._arrays["chance"]))
 
 
 def combined_parts(weights: dict[str, Floats], signals: Signals) -> tuple[dict[str, Floats], Floats]:

@@ -20,7 +20,7 @@ def closeness(asked: Asked) -> dict[str, Floats]:
 
 
 def with_unit_mean(values: Floats) -> Floats:
-    return values / max(values.mean(), np.float32(1e-9))  # type: ignore[no-any-return]
+    return values / max(values.mean(), np.float32(1e-9))
 
 
 class Topic:

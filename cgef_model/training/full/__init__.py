@@ -85,7 +85,7 @@ def _measure(
         done, (signals, _) = next(stream)
         report(done / len(rows))
         availability, _, terms = combine(weights, signals.table)
-        return availability + terms.sum(axis=0)  # type: ignore[no-any-return]
+        return availability + terms.sum(axis=0)
 
     return held_out_result(history, rows, score)
 

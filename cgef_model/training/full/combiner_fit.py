@@ -73,7 +73,7 @@ def typical_gates(weights: Weights, examples: Examples) -> Floats:
     """[channels]: the mean gates of the people who really answered."""
     answerers = examples.tables.transpose(1, 0, 2)[:, examples.labels > 0].astype(np.float32)
     gates = combine(weights, answerers if answerers.size else examples.tables[0].astype(np.float32))[1]
-    return gates.mean(axis=1)  # type: ignore[no-any-return]
+    return gates.mean(axis=1)
 
 
 def calibrate(weights: Weights, examples: Examples) -> Floats:
@@ -98,4 +98,4 @@ def calibrate(weights: Weights, examples: Examples) -> Floats:
 
 def _scores(weights: dict[str, Tensor], tables: Tensor, keep: Tensor | int = 1) -> Tensor:
     availability, _, terms = combine(weights, tables.transpose(0, 1).flatten(1), keep)
-    return (availability + terms.sum(0)).view(len(tables), -1)  # type: ignore[no-any-return]
+    return (availability + terms.sum(0)).view(len(tables), -1)
