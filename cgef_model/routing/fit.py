@@ -9,7 +9,7 @@ from cgef_model.ranking.finder import Finder, Ranking
 from cgef_model.ranking.scorer import Asked
 from cgef_model.store.history import Flags, Floats, Ints
 
-SUBJECT_WEIGHT = 1.0  # measured by tests/benchmarks/subject_weight.py
+SUBJECT_WEIGHT = 0.75  # the best for questions that waited over a week: tests/benchmarks/subject_weight.py
 RELATED_DEVIATIONS = 3.0  # of title similarity above the mean, less up to one for shared tags
 
 

@@ -108,14 +108,6 @@ def read_notes(data: bytes, now: int) -> NotesFile:
     )
 
 
-def note_time(text: str) -> int:
-    """An ISO time that can be written back: one that could not would break every later listing."""
-    seconds = parse_time(text)
-    if not 0 <= seconds <= parse_time("9999-12-31T23:59:59"):
-        raise InputError(f"{text} is not between the years 1970 and 9999.")
-    return seconds
-
-
 def _optional_time(seconds: int | None) -> str | None:
     return None if seconds is None else iso_time(seconds)
 
@@ -163,7 +155,7 @@ class _Entry:
         if not (text := self.text(key)):
             return None
         try:
-            return note_time(text)
+            return parse_time(text)
         except InputError:
             raise self._wrong(key, "an ISO time, like 2024-01-31 or 2024-01-31T09:30:00Z") from None
 

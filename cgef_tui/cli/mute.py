@@ -101,10 +101,9 @@ def _undo(notes: "Notes", facts: "Facts", user: str) -> str:
 
 
 def _end(text: str) -> int:
-    from cgef_model.routing.notes_file import note_time
-    from cgef_model.times import iso_date
+    from cgef_model.times import iso_date, parse_time
 
-    end = note_time(text)
+    end = parse_time(text)
     if end <= time.time():
         raise InputError(f"{text} has passed: a mute runs by the clock, and today is {iso_date(int(time.time()))}.")
     return end

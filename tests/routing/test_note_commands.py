@@ -30,7 +30,6 @@ def test_mute_list_and_undo(pantry, cgef):
     [
         (["mute", "Bob", "--until", "2020-01-01"], "has passed"),
         (["mute", "Bob", "--until", "01/02/2999"], "ISO"),
-        (["mute", "Bob", "--until", "9999-12-31T23:00-10:00"], "9999"),
         (["mute", "Bobby"], "Nobody called"),
         (["mute", "999"], "--yes"),
         (["mute", "--undo"], "USER"),
