@@ -30,6 +30,8 @@ async def save(pilot: Pilot[None], name: str) -> None:
     picture = pilot.app.export_screenshot(simplify=True)
     # GitHub shows an image without its web fonts, so name fonts that readers have.
     picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL).replace("Fira Code", FONTS)
+    picture = picture.replace("font-size: 20px", "font-size: 20.26px")  # their letters then fill Rich's cells
+    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
     (FOLDER / f"{name}.svg").write_text(picture, "utf-8")
     print(FOLDER / f"{name}.svg")
 

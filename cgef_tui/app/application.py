@@ -135,7 +135,7 @@ class CgefApp(TypeAheadApp):
         elif info:
             self._use(desk, info)
             if isinstance(self.screen, Page):
-                self.notify(f"Now using the new data and model of {desk.site.name}.", markup=False)
+                self.notify("The site has changed; this is the new data.", timeout=3)
         elif self.desk:
             self.desk.stamp = desk.stamp
             desk.close()
@@ -203,7 +203,9 @@ class CgefApp(TypeAheadApp):
         watching = isinstance(self.screen, JobScreen)
         site = Site.named(job.site_name) if job.site_name else None
         if site and self.desk and site == self.desk.site:
-            self.open_site(site)
+            self.revision += 1  # an evaluation changes neither facts nor model
+            if stamp_of(site) != self.desk.stamp:
+                self.open_site(site)
         elif site and (watching or self.desk is None):  # someone at work on another site is left there
             self._start_on(site)
         self._catch_up()

@@ -41,7 +41,7 @@ def main(kind: str, subject: str) -> int:
 
     def progress(step: Step) -> None:
         nonlocal last_stage, last_time
-        if step.stage != last_stage or time.monotonic() - last_time > _REPORT_EVERY:
+        if step.stage != last_stage or step.done == step.total or time.monotonic() - last_time > _REPORT_EVERY:
             last_stage, last_time = step.stage, time.monotonic()
             print(json.dumps(asdict(step), default=float), file=pipe, flush=True)
 

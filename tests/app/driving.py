@@ -4,8 +4,9 @@ import asyncio
 
 from textual.events import Key, Paste
 from textual.keys import _character_to_key
+from textual.widgets import Footer
 
-PATIENCE = 300  # seconds; only a hang takes this long
+PATIENCE = 180  # seconds; only a hang takes this long
 
 
 async def settle(pilot):
@@ -16,6 +17,14 @@ async def settle(pilot):
         while (app.desk is None and app.screen is app.ask_screen) or any(each.group != "job" for each in app.workers):
             await asyncio.sleep(0.01)
         await pilot.pause()
+        while not all(map(_is_current, app.screen.query(Footer))):
+            await pilot.pause()
+
+
+def _is_current(footer):
+    """A footer is rebuilt a frame after the focus moves."""
+    wanted = {each.binding.action for each in footer.screen.active_bindings.values() if each.binding.show}
+    return {key.action for key in footer.children if key.is_mounted} == wanted | {"command_palette"}
 
 
 async def press(pilot, *keys):

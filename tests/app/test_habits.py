@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from textual.events import MouseScrollUp
 from textual.widgets import Footer
 
 from cgef_model.errors import NotFoundError
@@ -67,6 +68,19 @@ async def test_the_mouse():
         await pilot.click("TopBar", offset=(lines(app)[0].index("Gaps"), 0))
         await settle(pilot)
         assert "45% go unanswered" in shown(app)
+
+
+async def test_a_long_list_scrolls_by_key_and_by_wheel():
+    app = fixed_app()
+    async with app.run_test(size=(80, 14)) as pilot:
+        await paste(pilot, "Why bitter?")
+        await press(pilot, "enter", "end")
+        assert "▌ 7 Gus Kettle" in shown(app)
+        assert "Asha Assam" not in shown(app)
+        for _ in range(2):
+            app.ask_screen.experts.table.post_message(MouseScrollUp(None, 0, 0, 0, -1, 0, False, False, False))
+        await settle(pilot)
+        assert "1 Asha Assam" in shown(app)
 
 
 async def test_open_and_copy(monkeypatch):

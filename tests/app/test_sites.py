@@ -111,7 +111,7 @@ async def test_sync_runs_behind_the_screen_and_reports(monkeypatch):
             burst(app, "escape", "y", "escape")
             await settle(pilot)
             await until(pilot, lambda: not app.is_working)
-            assert "has caught up" in prose(app)
+            assert "has caught up" in prose(app), app.job.sentences
             assert "data to 2020-10-01" in shown(app)
 
 

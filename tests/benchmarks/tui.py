@@ -56,12 +56,22 @@ def cold_suggest(site, title):
     return time.perf_counter() - began
 
 
+def model_alone(reader, titles):
+    seconds = []
+    for title in titles:
+        began = time.perf_counter()
+        reader.rank(Typed(f"{title} Thanks"), "chance", None, None)
+        seconds.append(time.perf_counter() - began)
+    return median(seconds)
+
+
 async def timed(app, act, done):
     """Seconds from `act` until `done` holds and the screen has been drawn."""
     began = time.perf_counter()
     act()
     async with asyncio.timeout(600):
         while not done():
+            assert app.return_code is None, "the app has stopped"
             await asyncio.sleep(0.001)
     drawn = asyncio.Event()
     app.screen.call_after_refresh(drawn.set)
@@ -91,6 +101,7 @@ async def in_the_app(site, titles):
                 )
             )
         times["The next expert's paths"] = median(moves)
+        times["The model's part of a ranking"] = await app.read(lambda reader: model_alone(reader, titles))
 
         def idle():
             return app.screen is not ask and app.screen.is_mounted and app.screen.revision >= 0 and not len(app.workers)

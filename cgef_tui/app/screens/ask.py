@@ -14,7 +14,7 @@ from cgef_tui.app.keys import key
 from cgef_tui.app.memory import Typed, earlier_questions, remember_question
 from cgef_tui.app.screens.page import Page
 from cgef_tui.app.widgets.boxes import Box, TagBox
-from cgef_tui.app.widgets.cells import MUTED, WARNING, dotted, paragraphs, text
+from cgef_tui.app.widgets.cells import MUTED, WARNING, dotted, frame, paragraphs, text
 from cgef_tui.app.widgets.experts import Experts
 from cgef_tui.app.widgets.table import Column, Table
 from cgef_tui.app.widgets.why import Why
@@ -62,7 +62,7 @@ class AskScreen(Page):
         key("f", "toggle_fit", "By fit", "Rank by subject alone, or by the chance of an answer", show=True),
         key("w", "next_window", "Active", "Keep only people active within 365, 90 or 30 days"),
         key("d", "draft", "Draft", "Copy a message that asks the highlighted expert"),
-        key("escape", "leave", "Experts", "Go to the list of experts, or from it to the question"),
+        key("escape", "leave", "Experts", "Go to the list of experts"),
     ]
 
     def __init__(self) -> None:
@@ -163,19 +163,16 @@ class AskScreen(Page):
         self.why.show("", None, paragraphs([heading, Content(" "), Content(" ").join(rest)]))
 
     def _caption(self, linked_title: str) -> None:
-        self.title_box.border_title = dotted(["Question", linked_title])
+        frame(self.title_box, dotted(["Question", linked_title]))
         window = f"active within {self.active_within} days" if self.active_within else ""
         order = "by fit: subject alone" if self.by == "fit" else ""
-        self.experts.border_title = dotted(["Experts", order, window])
+        frame(self.experts, dotted(["Experts", order, window]))
 
     def _remember(self) -> None:
         if self.typed.title and self.app.desk:
             remember_question(self.app.desk.site, self.typed)
 
     def action_leave(self) -> None:
-        if self.experts.table.has_focus:
-            self.set_focus(self.title_box)
-            return
         self._remember()
         self._recalled = 0
         self.set_focus(self.experts.table)

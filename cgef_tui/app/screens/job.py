@@ -57,7 +57,7 @@ class JobScreen(ModalScreen[None]):
 
     def _stage_line(self, stage: Stage, finished: bool) -> Content:
         name = fit(text(stage.step.stage), 14)
-        if finished:
+        if finished or stage.fraction == 1:
             return Content.assemble(("✓ ", GOOD), name, " ", plain_bar(1, _BAR, "$success"))
         running, left = self.job.state == "running", stage.seconds_left()
         notes: list[Content | str] = [

@@ -19,7 +19,7 @@ from cgef_tui.app.keys import key
 from cgef_tui.app.screens.page import BACK, Page
 from cgef_tui.app.screens.picker import Picker
 from cgef_tui.app.widgets.cells import CHOSEN, MUTED, WARNING, dotted, fit, paragraphs, plain_bar, text
-from cgef_tui.app.widgets.chart import Chart
+from cgef_tui.app.widgets.chart import Curve
 from cgef_tui.app.widgets.table import Column
 from cgef_tui.summaries import site_counts
 
@@ -47,8 +47,8 @@ class SiteScreen(Page):
             with Vertical(id="model", classes="pane"):
                 yield Static(id="card")
                 with Horizontal(id="curves"):
-                    yield Chart(id="loss")
-                    yield Chart(id="mrr")
+                    yield Curve(id="loss")
+                    yield Curve(id="mrr")
             yield Static(id="evaluation", classes="pane")
 
     def on_screen_resume(self) -> None:
@@ -96,8 +96,10 @@ class SiteScreen(Page):
         if card.curve:
             losses, mrrs = [each.loss for each in card.curve], [each.held_out_mrr for each in card.curve]
             epochs = wording.count(len(losses), "epoch")
-            self.query_one("#loss", Chart).show(losses, f"{losses[0]:.2f}", f"loss, {epochs}", f"{losses[-1]:.2f}")
-            self.query_one("#mrr", Chart).show(mrrs, f"{mrrs[0]:.3f}", "held-out MRR", f"{mrrs[-1]:.3f}")
+            self.query_one("#loss", Curve).show(losses, f"{losses[0]:.2f}", f"loss, {epochs}", f"{losses[-1]:.2f}")
+            self.query_one("#mrr", Curve).show(
+                mrrs, f"{mrrs[0]:.2f}", f"held-out MRR, best {max(mrrs):.2f}", f"{mrrs[-1]:.2f}"
+            )
 
     def action_scroll(self, lines: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False)

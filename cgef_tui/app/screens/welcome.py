@@ -21,7 +21,7 @@ class Choice(NamedTuple):
 
 
 CHOICES = (
-    Choice("Try the demo", "A small made-up site that comes with cgef", "demo"),
+    Choice("Try the demo", "A small made-up site; it first fetches the title encoder", "demo"),
     Choice("Read a dump", "A .7z, a .zip, a folder, a Posts.xml or a CSV of posts", "app.ingest"),
 )
 
@@ -46,8 +46,8 @@ class WelcomeScreen(Page):
             yield self.choices
             yield Static(
                 text(
-                    "Download a site's dump from the settings of your profile there, or an older one from "
-                    "archive.org/download/stackexchange. The first run fetches a small title encoder.",
+                    "A site's dump is under your profile's settings there. Older ones are at "
+                    "archive.org/download/stackexchange.",
                     MUTED,
                 )
             )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate, cycle
 
 from textual.content import Content
+from textual.widget import Widget
 
 from cgef_model.results import Expert, Node, PastAnswer, PastQuestion, Status
 from cgef_model.text import one_line
@@ -26,8 +27,9 @@ def text(words: str, style: str = "") -> Content:
 
 def fit(content: Content, width: int, right: bool = False) -> Content:
     """Exactly `width` cells."""
-    content = content.truncate(max(width, 0), ellipsis=True)
     spare = width - content.cell_length
+    if spare <= 0:
+        return content.truncate(max(width, 0), ellipsis=True)
     return content.pad_left(spare) if right else content.pad_right(spare)
 
 
@@ -50,6 +52,14 @@ def dotted(pieces: Iterable[Content | str]) -> Content:
 
 def paragraphs(pieces: Iterable[Content]) -> Content:
     return Content("\n").join(each for each in pieces if each)
+
+
+def frame(widget: Widget, title: Content | None = None, subtitle: Content | None = None) -> None:
+    """Label a pane's border. Textual draws the whole pane again even for the same words, so those are skipped."""
+    if title is not None and (widget.border_title or "") != title.markup:
+        widget.border_title = title
+    if subtitle is not None and (widget.border_subtitle or "") != subtitle.markup:
+        widget.border_subtitle = subtitle
 
 
 def tags(names: Iterable[str]) -> Content:

@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from cgef_model.results import Suggestion, Suggestions
 from cgef_tui import wording
-from cgef_tui.app.widgets.cells import MUTED, WARNING, paragraphs, part_legend, person_node, split_bar, text
+from cgef_tui.app.widgets.cells import MUTED, WARNING, frame, paragraphs, part_legend, person_node, split_bar, text
 from cgef_tui.app.widgets.table import Column, Table
 
 _ROOMY = 70  # from this width, each row has its reason beneath it
@@ -32,10 +32,11 @@ class Experts(Vertical):
         experts = suggestions.experts if suggestions else ()
         self._lay_out()
         self.table.show(experts, empty=empty)
-        self.border_subtitle = part_legend(experts[0].parts) if experts else ""
+        frame(self, subtitle=part_legend(experts[0].parts if experts else ()))
         strip = self.query_one("#notices", Static)
-        strip.update(paragraphs(text(f"! {notice}", WARNING) for notice in notices))
-        strip.display = bool(notices)
+        if notices or strip.display:
+            strip.update(paragraphs(text(f"! {notice}", WARNING) for notice in notices))
+            strip.display = bool(notices)
         self.show_reason()
 
     def show_reason(self) -> None:

@@ -7,18 +7,20 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
+from textual.strip import Strip
 from textual.widget import Widget
 
 from cgef_model.results import Node, Path
 from cgef_tui import wording
-from cgef_tui.app.widgets.cells import centred, text, wrap
+from cgef_tui.app.widgets.cells import centred, fit, text, wrap
 from cgef_tui.app.widgets.diagram import Diagram
+from cgef_tui.app.widgets.lines import Lines
 from cgef_tui.app.widgets.path_tree import Spot, left_to_right
 
 
-class Picture(Widget, can_focus=True):
-    ALLOW_SELECT = False
+class Picture(Lines):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "screen.explore", "Explore"),
         Binding("up,k", "along(1)", "Up the path", show=False),
@@ -33,11 +35,12 @@ class Picture(Widget, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self.auto_links = False
         self.title = ""
         self.paths: Sequence[Path] = ()
         self.cursor: Spot | None = None
         self.empty = Content()
+        self._lines: list[Content] | None = None
+        self._drawn_at = Size()
 
     @property
     def target(self) -> Node | None:
@@ -46,13 +49,22 @@ class Picture(Widget, can_focus=True):
     def diagram(self) -> Diagram | None:
         return Diagram(self.title, self.paths, self.cursor, *self.size) if self.cursor else None
 
-    def render(self) -> Content:
+    def point_at(self, spot: Spot | None) -> None:
+        self.cursor, self._lines = spot, None
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        if self._lines is None or self._drawn_at != self.size:
+            self._lines, self._drawn_at = self._draw(), self.size
+        line = self._lines[y] if y < len(self._lines) else Content()
+        return self.strip(fit(line, self.size.width), self.visual_style)
+
+    def _draw(self) -> list[Content]:
         if diagram := self.diagram():
-            return Content("\n").join(diagram.lines)
-        lines = [
-            centred(line.rstrip(), self.size.width) for line in self.empty.wrap(max(min(self.size.width - 4, 56), 2))
-        ]
-        return Content("\n" * ((self.size.height - len(lines)) // 2)) + Content("\n").join(lines)
+            return diagram.lines
+        width, height = self.size
+        lines = [centred(line.rstrip(), width) for line in self.empty.wrap(max(min(width - 4, 56), 2))]
+        return [Content()] * ((height - len(lines)) // 2) + lines
 
     def action_along(self, hops: int) -> None:
         if self.cursor and 0 <= self.cursor.depth + hops <= self.cursor.path.hops:

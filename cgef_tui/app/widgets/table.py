@@ -7,14 +7,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import Size
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
 
 from cgef_model.results import Node
 from cgef_tui.app.widgets.cells import CHOSEN, MUTED, fit, text
+from cgef_tui.app.widgets.lines import Lines
 
 Item = TypeVar("Item")
 
@@ -28,10 +26,9 @@ class Column(Generic[Item]):
     needs: int = 0  # left out of a table narrower than this
 
 
-class Table(ScrollView, Generic[Item], can_focus=True):
+class Table(Lines, Generic[Item]):
     """`node` says which question or person a row stands for, and `detail` gives each row a second line."""
 
-    ALLOW_SELECT = False
     COMPONENT_CLASSES: ClassVar[set[str]] = {"table--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "move(1)", "Down", show=False),
@@ -61,6 +58,7 @@ class Table(ScrollView, Generic[Item], can_focus=True):
         self.columns, self.node_of, self.detail = columns, node, detail
         self.items: Sequence[Item] = ()
         self.index = 0
+        self.top = 0  # the first row in view
         self.message = Content()
 
     @property
@@ -80,20 +78,29 @@ class Table(ScrollView, Generic[Item], can_focus=True):
     def _row_height(self) -> int:
         return 2 if self.detail else 1
 
+    @property
+    def _rows_in_view(self) -> int:
+        return max((self.size.height - self._header_height) // self._row_height, 1)
+
     def show(self, items: Sequence[Item], index: int = 0, empty: Content | str = "") -> None:
         """Replace the rows. `empty` stands in their place if there are none."""
         self.items = items
         self.message = text(empty, MUTED) if isinstance(empty, str) else empty
-        self.virtual_size = Size(0, self._header_height + len(items) * self._row_height)
         self.point_at(index)
 
     def point_at(self, index: int) -> None:
         self.index = max(min(index, len(self.items) - 1), 0)
-        if self.size.height:
-            top = self.index * self._row_height
-            lowest = top + self._row_height + self._header_height - self.size.height
-            self.scroll_to(y=min(max(self.scroll_y, lowest), top), animate=False, force=True, immediate=True)
+        self._start_at(min(max(self.top, self.index + 1 - self._rows_in_view), self.index))
+
+    def _start_at(self, top: int) -> None:
+        self.top = max(min(top, len(self.items) - self._rows_in_view), 0)
         self.refresh()
+
+    def on_mouse_scroll_down(self) -> None:
+        self._start_at(self.top + 2)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._start_at(self.top - 2)
 
     def action_move(self, rows: int) -> None:
         before = self.index
@@ -102,7 +109,7 @@ class Table(ScrollView, Generic[Item], can_focus=True):
             self.post_message(self.Moved(self))
 
     def action_page(self, pages: int) -> None:
-        self.action_move(pages * max((self.size.height - self._header_height) // self._row_height, 1))
+        self.action_move(pages * self._rows_in_view)
 
     def action_jump(self, index: int) -> None:
         self.action_move(index % max(len(self.items), 1) - self.index)
@@ -111,7 +118,7 @@ class Table(ScrollView, Generic[Item], can_focus=True):
         spot = event.get_content_offset(self)
         if spot is None or spot.y < self._header_height:
             return
-        index = (spot.y - self._header_height + self.scroll_offset.y) // self._row_height
+        index = self.top + (spot.y - self._header_height) // self._row_height
         if index < len(self.items):
             self.action_move(index - self.index)
             if event.chain == 2:
@@ -121,27 +128,36 @@ class Table(ScrollView, Generic[Item], can_focus=True):
         self.point_at(self.index)
 
     def render_line(self, y: int) -> Strip:
-        width, style = self.scrollable_content_region.width, self.visual_style
-        index, second = divmod(y - self._header_height + self.scroll_offset.y, self._row_height)
+        width, style = self.size.width - 1, self.visual_style
+        row, second = divmod(y - self._header_height, self._row_height)
+        index = self.top + row
         if not self.items:
-            lines = self.message.wrap(max(width - 2, 2))
+            lines = self.message.wrap(max(width - 1, 2))
             line = lines[y].pad_left(1) if y < len(lines) else Content()
         elif y < self._header_height:
             line = self._cells(width, lambda column: column.title).pad_left(1).stylize(MUTED)
         elif index < len(self.items):
             item = self.items[index]
             line = self.detail(item) if second and self.detail else self._cells(width, lambda column: column.cell(item))
-            line = Content.assemble(("▌" if index == self.index else " ", CHOSEN if self.has_focus else MUTED), line)
             if index == self.index:
                 style = self.get_visual_style("table--cursor")
+            line = text("▌", CHOSEN if self.has_focus else MUTED) + line if index == self.index else line.pad_left(1)
         else:
             line = Content()
-        strips = Visual.to_strips(self, fit(line, width), width, 1, style, pad=True)
-        return strips[0] if strips else Strip.blank(width, style.rich_style)
+        return self.strip(fit(line, width) + self._scroll_mark(y), style)
+
+    def _scroll_mark(self, y: int) -> Content:
+        """Drawn here, since a real scrollbar would lay the screen out again for every new ranking."""
+        count, height = len(self.items), self.size.height
+        if count <= self._rows_in_view:
+            return Content(" ")
+        length = max(height * self._rows_in_view // count, 1)
+        start = self.top * (height - length) // (count - self._rows_in_view)
+        return Content.styled("▕" if start <= y < start + length else " ", MUTED)
 
     def _cells(self, width: int, cell: Callable[[Column[Item]], Content | str]) -> Content:
         columns = [column for column in self.columns if width >= column.needs]
-        spare = width - 1 - sum(column.width + 1 for column in columns)
+        spare = width - sum(column.width + 1 for column in columns)
         shared = spare // max(sum(not column.width for column in columns), 1)
         return Content(" ").join(
             fit(text(content) if isinstance(content, str) else content, column.width or shared, column.right)

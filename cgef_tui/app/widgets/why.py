@@ -13,7 +13,7 @@ from textual.widgets import Static
 from cgef_model.results import Explanation
 from cgef_tui import wording
 from cgef_tui.app.keys import key
-from cgef_tui.app.widgets.cells import MUTED, dotted, node_label, text
+from cgef_tui.app.widgets.cells import MUTED, dotted, frame, node_label, text
 from cgef_tui.app.widgets.path_tree import Branch, Spot, branches, left_to_right
 from cgef_tui.app.widgets.picture import Picture, Sentence
 from cgef_tui.app.widgets.table import Column, Table
@@ -108,22 +108,21 @@ class Why(Horizontal):
             length = "there are no high-order paths"
         self.paths.show(list(branches(paths)), empty=none)
         name = f"Why {explanation.expert.name}" if explanation else "Why"
-        self.query_one("#picture-pane").border_title = dotted([name, length if explanation else ""])
-        self.query_one("#tree-pane").border_title = dotted(["Paths", length if explanation else ""])
-        self.query_one("#sum", Static).update(self._sum() if explanation else "")
+        frame(self.query_one("#picture-pane"), dotted([name, length if explanation else ""]))
+        frame(self.query_one("#tree-pane"), dotted(["Paths", length if explanation else ""]))
+        self.query_one("#sum", Static).update(self._sum() if explanation else "", layout=False)
         self._point_at(self.paths.current.spot if self.paths.current else None)
 
     def _sum(self) -> Content:
         """The score twice over: by part, and by what is listed."""
         assert self.explanation
         score, listed = self.explanation.score, sum(path.contribution for path in self.picture.paths)
-        parts = dotted(f"{name} {value:.2f}" for name, value in self.explanation.parts.items())
-        split = f"score {score:.2f} = these paths {listed:+.2f}, the rest {score - listed:+.2f}"
+        parts = text(", ".join(f"{name} {value:.2f}" for name, value in self.explanation.parts.items()))
+        split = f"score {score:.2f} = these paths {_signed(listed)}, the rest {score - listed:+.2f}"
         return Content("\n").join([text(split, MUTED), parts])
 
     def _point_at(self, spot: Spot | None) -> None:
-        self.picture.cursor = spot
-        self.picture.refresh()
+        self.picture.point_at(spot)
         for sentence in self.query(Sentence):
             sentence.path = spot.path if spot else None
             sentence.refresh()
@@ -132,4 +131,4 @@ class Why(Horizontal):
             order = left_to_right(self.picture.paths)
             place = f"path {order.index(spot.path) + 1} of {len(order)}"
             caption = dotted([place, f"{wording.share(spot.path.share)} of the score", "edges show attention"])
-        self.query_one("#picture-pane").border_subtitle = caption
+        frame(self.query_one("#picture-pane"), subtitle=caption)
