@@ -1,17 +1,15 @@
 """Time the training of `--model paper`, with its default settings, beside a plain GATConv build.
 
-    python -m tests.benchmarks.training epoch english            one epoch on an ingested site
-    python -m tests.benchmarks.training converge history.jsonl   until the plain build's best validation MRR
+    python -m tests.benchmarks.training history.jsonl
 
-Neither side is charged for encoding titles or for validation. Both are charged for building the model.
+trains both until the plain build's best validation MRR. Neither is charged for encoding titles or for validation, and
+both for building the model. speed.py times one epoch of each with `paper_epoch` and `plain_epoch`.
 """
 
 import argparse
 import math
-import resource
 import tempfile
 import time
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +20,7 @@ from cgef_model.evaluation.scratch import load_facts
 from cgef_model.progress import silent
 from cgef_model.settings import PaperSettings
 from cgef_model.store.facts import Facts
-from cgef_model.store.site import Site, find_site
+from cgef_model.store.site import Site
 from cgef_model.store.vectors import TitleVectors
 from cgef_model.training.encoder_choice import ENGLISH, exported_encoder
 from cgef_model.training.paper.learner import Learner
@@ -39,30 +37,29 @@ def timed(work):
     return result, time.perf_counter() - start
 
 
-def peak_memory():
-    return f"peak memory so far {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MB"
+def made_up_titles(history):
+    """A step's time does not depend on their values."""
+    return torch.randn(len(history.question_ids), 384)
 
 
-def one_epoch(options):
-    with Facts(find_site(options.site).facts_file) as facts:
-        history = facts.history
-    questions, answers, labels = len(history.question_ids), len(history.answer_ids), int(history.accepted.sum())
-    print(f"{questions:,} questions, {answers:,} answers, {len(history.user_ids):,} answerers, {labels:,} labels")
-    titles = torch.randn(questions, 384)  # made up: a step's time does not depend on their values
-    _, ours = timed(lambda: list(Learner(history, titles, PaperSettings()).steps()))
-    print(f"cgef:  {ours:,.1f} s for a whole epoch; {peak_memory()}", flush=True)
+def paper_epoch(history):
+    """Seconds for a whole epoch, with the default settings."""
+    titles = made_up_titles(history)
+    return timed(lambda: list(Learner(history, titles, PaperSettings()).steps()))[1]
 
-    part = history.before(int(history.answered[options.answers])) if answers > options.answers else history
-    steps = PlainPaper(part, titles[: len(part.question_ids)]).steps()
-    next(steps)  # warms up
-    done, seconds = timed(lambda: len(list(islice(steps, TIMED_STEPS))))
-    growth, count = answers / len(part.answer_ids), math.ceil(labels / BATCH)
-    plain = seconds / done * growth * count
-    print(
-        f"plain: {plain:,.0f} s, scaled and not run: {seconds / done:.1f} s a step (mean of {done}) on the first "
-        f"{len(part.answer_ids):,} answers × {growth:.1f} for the whole graph × {count} steps; {peak_memory()}"
-    )
-    print(f"One epoch: {plain / ours:,.0f} times as fast")
+
+def plain_epoch(history):
+    """Seconds for an epoch, scaled and not run: from a few steps, on at most the first `TIMED_ANSWERS` answers."""
+    answers = len(history.answer_ids)
+    part = history.before(int(history.answered[TIMED_ANSWERS])) if answers > TIMED_ANSWERS else history
+    steps = PlainPaper(part, made_up_titles(part)).steps()
+    durations = [timed(lambda: next(steps))[1] for _ in range(min(1 + TIMED_STEPS, step_count(part)))]
+    warm = durations[1:] or durations
+    return float(np.mean(warm)) * answers / len(part.answer_ids) * step_count(history)
+
+
+def step_count(history):
+    return math.ceil(history.accepted.sum() / BATCH)
 
 
 def converge(options):
@@ -107,19 +104,11 @@ def converge(options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    rows = parser.add_subparsers(required=True)
-    epoch = rows.add_parser("epoch")
-    epoch.add_argument("site", help="a site's name; `cgef ingest --no-train` is enough")
-    epoch.add_argument("--answers", type=int, default=TIMED_ANSWERS, help="size of the plain build's timed graph")
-    epoch.set_defaults(run=one_epoch)
-    until = rows.add_parser("converge")
-    until.add_argument("file", type=Path, help="a .jsonl split")
-    until.add_argument("--seed", type=int, default=0)
-    until.add_argument("--epochs", type=int, default=12, help="at most, on either side")
-    until.add_argument("--patience", type=int, default=2, help="epochs that the plain build may go without a gain")
-    until.set_defaults(run=converge)
-    options = parser.parse_args()
-    options.run(options)
+    parser.add_argument("file", type=Path, help="a .jsonl split")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--epochs", type=int, default=12, help="at most, on either side")
+    parser.add_argument("--patience", type=int, default=2, help="epochs that the plain build may go without a gain")
+    converge(parser.parse_args())
 
 
 if __name__ == "__main__":
