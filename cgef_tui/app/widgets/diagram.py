@@ -178,6 +178,7 @@ class Diagram:
         top = f"{top[:start]} {caption} {top[start + len(caption) + 2 :]}" if start >= 0 else top
         bottom = "".join(exit if x in exits else level for x in inside)
         lines = wrap(label, max(box.width - 4, 2), box.height - 2)
+        lines = [Content()] * ((box.height - 2 - len(lines)) // 2) + lines
         self._pieces[box.y][box.x] = text(top_left + top + top_right, style)
         for row in range(box.height - 2):
             line = centred(lines[row] if row < len(lines) else Content(), box.width - 2)
