@@ -28,6 +28,7 @@ def history_of(answers, tags=()):
         user_rows=user_rows,
         scores=edges * 0,
         accepted=accepted.astype(bool),
+        first_of_pair=np.isin(edges, np.unique([question_rows, user_rows], axis=1, return_index=True)[1]),
     )
 
 
