@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from cgef_model.errors import CgefError, NotFoundError, SourceError, StoreError
-from cgef_model.evaluation.report import forget_report
 from cgef_model.progress import Progress, silent
+from cgef_model.replaced_site import clear_replaced_site
 from cgef_model.settings import Settings
 from cgef_model.sites import SiteInfo, clear_leftovers, site_info
 from cgef_model.sources.dump import Dump
@@ -20,7 +20,7 @@ from cgef_model.store.lock import writing
 from cgef_model.store.model_card import ModelCard
 from cgef_model.store.site import Site, list_sites, make_current
 from cgef_model.store.succession import NeedsReplaceError, is_same_site
-from cgef_model.store.writer import Replacement, replace_facts, updating
+from cgef_model.store.writer import REPLACED, Replacement, replace_facts, updating
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,27 @@ def ingest(
         clear_leftovers()
         with writing(site):
             titles = _NewTitles(site, progress)
-            stored, already_read = _store(dump, site, host or (told and link_host(told)), replace, titles, progress)
+            cleared = clear_replaced_site(site)
+            try:
+                stored, already_read = _store(dump, site, host or (told and link_host(told)), replace, titles, progress)
+            finally:
+                cleared += clear_replaced_site(site)
             make_current(site)
-            if stored.other_site:
-                forget_report(site)
-            card = _train(site, settings, progress) if train else None
+            with _telling(cleared):
+                card = _train(site, settings, progress) if train else None
             info = site_info(site)
-    notices = (*dump.notices, *_notices(site, info, stored, is_new, None if train else titles.problem))
+    notices = (*dump.notices, *cleared, *_notices(site, info, is_new, None if train else titles.problem))
     return IngestSummary(site, info, stored.skipped, stored.kept_from_api, titles.encoded, already_read, card, notices)
+
+
+@contextmanager
+def _telling(notices: list[str]) -> Iterator[None]:
+    """A failure leaves no summary, so its message has to say where the notes went."""
+    try:
+        yield
+    except CgefError as error:
+        error.args = ("\n".join([str(error), *notices]),)
+        raise
 
 
 @contextmanager
@@ -109,7 +122,7 @@ class _NewTitles:
         self.problem: str | None = None
 
     def __call__(self, facts: Facts) -> None:
-        if not (self._site.folder / "model.json").exists():
+        if facts.meta.get(REPLACED) or not (self._site.folder / "model.json").exists():
             return
         from cgef_model.store.model_folder import load_model
         from cgef_model.store.vectors import TitleVectors
@@ -136,7 +149,7 @@ def _store(
                 if host and host != facts.meta["host"]:
                     with updating(site) as update:
                         update.set_meta(host=host)
-                return Replacement(json.loads(facts.meta["skipped"]), 0, other_site=False), True
+                return Replacement(json.loads(facts.meta["skipped"]), 0), True
     with closing(dump.records(progress, spool=site.folder)) as records:
         stored = replace_facts(
             site, records, host=host, replace=replace, source=signature, progress=progress, before_publishing=titles
@@ -150,7 +163,7 @@ def _train(site: Site, settings: Settings | None, progress: Progress) -> ModelCa
     return train(site, settings, progress)
 
 
-def _notices(site: Site, info: SiteInfo, stored: Replacement, is_new: bool, model_problem: str | None) -> Iterator[str]:
+def _notices(site: Site, info: SiteInfo, is_new: bool, model_problem: str | None) -> Iterator[str]:
     if not info.host:
         yield (
             "The file's name does not say which site this is, so there will be no links. "
@@ -158,8 +171,6 @@ def _notices(site: Site, info: SiteInfo, stored: Replacement, is_new: bool, mode
         )
     if model_problem:
         yield model_problem
-    if stored.other_site:
-        yield from _inherited_from_another_site(site, info)
     with Facts(site.facts_file) as facts:
         if not facts.select("SELECT 1 FROM users LIMIT 1"):
             yield "There was no Users table, so people are shown as user<ID>. For names, read the whole dump."
@@ -167,16 +178,3 @@ def _notices(site: Site, info: SiteInfo, stored: Replacement, is_new: bool, mode
             with suppress(StoreError, NotFoundError), Facts(other.facts_file) as theirs:
                 if other != site and is_same_site(facts, theirs):
                     yield f"The same site is also stored as {other.name}. To update that one, add --site {other.name}."
-
-
-def _inherited_from_another_site(site: Site, info: SiteInfo) -> Iterator[str]:
-    from cgef_model.store.notes import Notes
-
-    if info.model and info.model.data_until != info.data_until:
-        yield f"The model was trained on the site that this one replaced. Train again: cgef train --site {site.name}"
-    with suppress(StoreError):
-        if Notes(site).count():
-            yield (
-                "Your notes are kept, but they are about the site that this one replaced, and the same ids mean other "
-                "people here. Save them with `cgef notes export FILE`, and review them with `cgef mute`."
-            )

@@ -7,9 +7,9 @@ from cgef_model.errors import SourceError, StoreError, TrainingError
 from cgef_model.ingest import ingest
 from cgef_model.sites import remove_site, site_info
 from cgef_model.store.lock import writing
-from cgef_model.store.notes import Notes, muted_ids
+from cgef_model.store.notes import Notes
 from cgef_model.store.site import Site, find_site, list_sites
-from tests.dump_shapes import HOST, START, shaped, tea_site
+from tests.dump_shapes import HOST, shaped, tea_site
 
 
 @pytest.fixture
@@ -53,14 +53,6 @@ def test_a_mistyped_file_name_gets_a_suggestion(dump):
 def test_senseless_sources(source):
     with pytest.raises(SourceError):
         ingest(source)
-
-
-def test_notes_outlive_another_site_with_a_word_of_warning(dump, tmp_path):
-    site = ingest(dump, train=False).site
-    Notes(site).mute(2, "Taster 2")
-    summary = ingest(shaped("7z bzip2", tea_site(6, START + 999), tmp_path), train=False, replace=True)
-    assert muted_ids(site) == {2}
-    assert any("cgef notes export" in notice for notice in summary.notices)
 
 
 def test_a_second_writer_is_told(dump):

@@ -22,6 +22,8 @@ from cgef_model.store.site import Site
 from cgef_model.store.staging import Skipped, load, staging
 from cgef_model.store.succession import carry_over, check_succession, drop_removed, inherit_meta, is_same_site
 
+REPLACED = "replaced_site"  # in meta while the model and notes may still be another site's
+
 _PAGES_PER_STEP = 8192
 _POSTS_FROM_API = "SELECT (SELECT count(synced) FROM questions) + (SELECT count(synced) FROM answers)"
 _NEWEST_POST = "SELECT max((SELECT max(created) FROM questions), ifnull((SELECT max(created) FROM answers), -1e18))"
@@ -31,7 +33,6 @@ _NEWEST_POST = "SELECT max((SELECT max(created) FROM questions), ifnull((SELECT 
 class Replacement:
     skipped: dict[str, int]  # rows left out, by reason
     kept_from_api: int  # posts that the API wrote after the dump ends
-    other_site: bool  # the facts before were another site's
 
 
 def replace_facts(
@@ -58,7 +59,8 @@ def replace_facts(
                 raise _no_questions(skipped)
             described = {"host": host, "dump_until": dump_until, "skipped": json.dumps(skipped), "source": source}
             _set_meta(staged, described | _counts(staged))
-            same_site = old is not None and _inherit(staged, file, old, replace)
+            if old is not None and not _inherit(staged, file, old, replace):
+                _set_meta(staged, {REPLACED: json.dumps({"host": old.meta.get("host")})})
         cache_history(staged)
         (kept,) = staged.execute(_POSTS_FROM_API).fetchone()
         progress(Step("Storing", 1, 1))
@@ -66,7 +68,7 @@ def replace_facts(
             with Facts(file) as facts:
                 before_publishing(facts)
         _publish(staged, file, site.facts_file, readable=old is not None)
-    return Replacement(skipped, kept, other_site=old is not None and not same_site)
+    return Replacement(skipped, kept)
 
 
 def _no_questions(skipped: dict[str, int]) -> SourceError:

@@ -41,7 +41,7 @@ HostOption = Annotated[
 ReplaceOption = Annotated[
     bool, typer.Option("--replace", help="Accept a dump of a different site, or one older than the stored facts.")
 ]
-NoTrainOption = Annotated[bool, typer.Option("--no-train", help="Only replace the facts; any model is kept.")]
+NoTrainOption = Annotated[bool, typer.Option("--no-train", help="Only replace the facts; the site's model is kept.")]
 
 
 def ingest(
@@ -62,7 +62,8 @@ def ingest(
 ) -> None:
     """Read a dump, then train a model on it.
 
-    Your notes about the site are always kept. So are the old facts and model, until the new ones are whole.
+    The old facts and model serve until the new ones are whole. Your notes are kept; if --replace puts a different
+    site here, they are set aside in a file.
 
     \b
     Examples:

@@ -12,7 +12,7 @@ from cgef_model.sites import site_info
 from cgef_model.store.facts import Facts
 from cgef_model.store.history import History
 from cgef_model.store.site import Site
-from cgef_model.store.writer import replace_facts, updating
+from cgef_model.store.writer import REPLACED, replace_facts, updating
 from tests.dump_shapes import HOUR, START, as_stored, stored, tea_site
 
 LATER = START + 100 * HOUR
@@ -87,7 +87,8 @@ def test_a_dump_that_would_lose_facts_needs_replace(site, records, cause):
 
 def test_times_without_seconds_are_the_same_site_and_no_older(site):
     rounded = [each._replace(created=each.created // 60 * 60) for each in tea_site() if "created" in each._fields]
-    assert not replace_facts(site, rounded).other_site
+    replace_facts(site, rounded)
+    assert REPLACED not in meta(site)
 
 
 def test_a_source_with_posts_alone_keeps_the_other_tables(site):
@@ -137,7 +138,8 @@ def test_going_back_makes_the_next_sync_start_from_the_dump(synced):
 
 def test_nothing_is_inherited_from_another_site(synced):
     other = tea_site(3, START + HOUR // 2)
-    assert replace_facts(synced, other, replace=True).other_site
+    replace_facts(synced, other, replace=True)
+    assert REPLACED in meta(synced)
     assert stored(synced) == as_stored(other)
     assert meta(synced)["host"] is None
 
