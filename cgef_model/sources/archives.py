@@ -7,12 +7,13 @@ import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Any, Protocol, cast
 
 from cgef_model.sources.members import Member
 
 CHUNK_BYTES = 1 << 20
 MAX_FOLDER_DEPTH = 3
+MAX_INDEX_BYTES = 2 << 20  # one site's is under a kilobyte; in memory an index can take 200 times its size
 
 Receive = Callable[[Member, bytes], None]  # called with each chunk in turn, and with b"" at a member's end
 
@@ -24,6 +25,15 @@ class Container(Protocol):
         """Every member that has to be decoded to reach the chosen ones."""
 
     def stream(self, route: list[Member], receive: Receive) -> None: ...
+
+
+class IndexTooLargeError(Exception):
+    """An archive's list of members is over the limit."""
+
+
+def check_index(size: int) -> None:
+    if size > MAX_INDEX_BYTES:
+        raise IndexTooLargeError
 
 
 def pour(file: IO[bytes], member: Member, receive: Receive, chunk_bytes: int = CHUNK_BYTES) -> None:
@@ -48,9 +58,23 @@ def members_of(folder: Path, files: Sequence[Path]) -> list[Member]:
     return [Member(file.relative_to(folder).as_posix(), file.stat().st_size) for file in files]
 
 
+class _SmallReads:
+    """zipfile does not give out an index's size, but the index is the one thing that it reads whole."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def read(self, size: int = -1) -> bytes:
+        check_index(size)
+        return self._file.read(size)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+
 class Zip:
     def __init__(self, file: IO[bytes]) -> None:
-        self._archive = zipfile.ZipFile(file)
+        self._archive = zipfile.ZipFile(cast(IO[bytes], _SmallReads(file)))
         self.members = [Member(each.filename, each.file_size) for each in self._archive.infolist() if not each.is_dir()]
         # A zip's index has no checksum, and damage there would silently hide a table.
         for entry in self._archive.infolist():

@@ -12,16 +12,18 @@ from typing import IO, Any, BinaryIO, cast
 
 import indexed_bzip2
 import py7zr
+from py7zr.archiveinfo import HeaderStreamsInfo, SignatureHeader
 from py7zr.io import NullIO, WriterFactory
-from py7zr.properties import COMPRESSION_METHOD
+from py7zr.properties import COMPRESSION_METHOD, PROPERTY
 
-from cgef_model.sources.archives import CHUNK_BYTES, Receive
+from cgef_model.sources.archives import CHUNK_BYTES, Receive, check_index
 from cgef_model.sources.members import Member
 
 
 class SevenZip:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
+        _check_index_size(cast(BinaryIO, file))
         self._archive = py7zr.SevenZipFile(cast(BinaryIO, file))
         entries = [entry for entry in self._archive.files if not entry.is_directory]
         self.members = [Member(entry.filename, entry.uncompressed) for entry in entries]
@@ -71,6 +73,18 @@ class SevenZip:
         if left or self._entries[member].crc32 not in (None, checksum):
             raise ValueError(f"{member.name} fails its checksum")
         receive(member, b"")
+
+
+def _check_index_size(file: BinaryIO) -> None:
+    """The index is usually packed itself, so a tiny file can declare a huge one."""
+    start = SignatureHeader.retrieve(file)
+    check_index(start.nextheadersize)
+    file.seek(start.nextheaderofs, io.SEEK_CUR)
+    stored = io.BytesIO(file.read(start.nextheadersize))
+    if zlib.crc32(stored.getvalue()) == start.nextheadercrc and stored.read(1) == PROPERTY.ENCODED_HEADER:
+        blocks = HeaderStreamsInfo.retrieve(stored).unpackinfo.folders
+        check_index(sum(max(block.unpacksizes) for block in blocks))
+    file.seek(0)
 
 
 class _Window(io.RawIOBase):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from cgef_model.errors import CgefError, SourceError
-from cgef_model.sources.archives import Container, Zip, pour
+from cgef_model.sources.archives import MAX_INDEX_BYTES, Container, IndexTooLargeError, Zip, pour
 from cgef_model.sources.hosts import host_in
 from cgef_model.sources.members import Member, choose
 from cgef_model.sources.xml_table import looks_like_markup, web_page
@@ -163,6 +163,11 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except CgefError:
         raise
+    except IndexTooLargeError:
+        raise SourceError(
+            f"The list of files in {name} is over the limit of {MAX_INDEX_BYTES >> 20} MB, and no real dump comes near "
+            "it. If a dump is among them, unpack that, and give the folder."
+        ) from None
     except Exception as error:  # on damaged bytes the decoders raise anything, from IndexError to MemoryError
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise

@@ -130,6 +130,17 @@ def test_unpacked_size_is_limited_whatever_the_index_says(method, size, cause, t
         ingest(declaring(size, tmp_path / "tea.zip"))
 
 
+@pytest.mark.parametrize("suffix", [".7z", ".zip"])
+def test_the_list_of_files_is_limited(suffix, tables, tmp_path):
+    file = tmp_path / f"tea{suffix}"
+    with (py7zr.SevenZipFile if suffix == ".7z" else zipfile.ZipFile)(file, "w") as archive:
+        archive.write(tables / "Posts.xml", "Posts.xml")
+        for number in range(40):
+            archive.write(tables / "Users.xml", f"{number}{'x' * 60_000}")
+    with pytest.raises(SourceError, match=r"list of files in tea.* over the limit"):
+        ingest(file)
+
+
 def test_too_little_room_is_known_before_reading(tables, monkeypatch):
     usage = shutil.disk_usage(tables)._replace(free=10)
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: usage)
