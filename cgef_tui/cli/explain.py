@@ -20,7 +20,7 @@ from cgef_tui.cli.output import print_json, show, tell
 if TYPE_CHECKING:
     from cgef_model import Explanation
 
-MAX_PATHS = 1000
+PATHS, MAX_PATHS = 5, 1000
 
 UserOption = Annotated[
     str | None,
@@ -29,7 +29,14 @@ UserOption = Annotated[
     ),
 ]
 PathsOption = Annotated[
-    int, typer.Option("--paths", metavar="N", min=1, max=MAX_PATHS, help="How many paths of each length to list.")
+    int | None,
+    typer.Option(
+        "--paths",
+        metavar="N",
+        min=1,
+        max=MAX_PATHS,
+        help=f"How many paths of each length to list. Default: the main ones; with --json, {PATHS}.",
+    ),
 ]
 
 
@@ -42,7 +49,7 @@ def explain(
     asker: AskerOption = None,
     by: ByOption = "chance",
     as_of: AsOfOption = None,
-    paths: PathsOption = 5,
+    paths: PathsOption = None,
     fetch: FetchOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -64,15 +71,16 @@ def explain(
         if user is None and not ranked:
             raise NotFoundError("Nobody is suggested for this question. Try a later --as-of, or give --user.")
         user_id = ranked[0] if user is None else finder.catalogue.find_user(user)
-        explanation = finder.explain(query, user_id, by=by, paths=paths)
+        explanation = finder.explain(query, user_id, by=by, paths=paths or PATHS)
         rank = ranked.index(user_id) + 1 if user_id in ranked else None
         if as_json:
             print_json(explanation_json(explanation) | {"rank": rank})
         else:
-            from cgef_tui.cli.explanation_view import explanation_view
+            from cgef_tui.cli.explanation_view import explanation_view, main_paths
             from cgef_tui.cli.suggestions_view import question_heading
 
-            show(*question_heading(finder, query, past), "", *explanation_view(explanation, rank, len(ranked)))
+            shown = explanation if paths else main_paths(explanation)
+            show(*question_heading(finder, query, past), "", *explanation_view(shown, rank, len(ranked)))
         if rank is None:
             tell("This person is not suggested: they are muted, are the asker, or have already answered or been asked.")
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -14,24 +15,37 @@ from cgef_tui.cli.output import link
 from cgef_tui.cli.paragraph import Paragraph
 
 _LEGEND = (
-    "A path starts at a past question or person that is matched with the new question, and each hop is a real answer. "
-    "Beside a path: what it adds, and its share of the score. In brackets: the attention on that hop."
+    "A path leads from a past question or person that is matched with the new question, through real answers. "
+    "It shows what it adds, its share of the score, and [the attention on each hop]. For more, add --paths N."
 )
+_OWN_ANSWERS = 3
+_WORTH_LISTING = 0.01  # of the score
+
+
+def main_paths(explanation: Explanation) -> Explanation:
+    """Their best few answers, the best path of each greater length however small, and any other that matters."""
+    kept: list[Path] = []
+    for path in explanation.paths:
+        ahead = sum(other.hops == path.hops for other in kept)
+        if ahead < (_OWN_ANSWERS if path.hops == 1 else 1) or path.share >= _WORTH_LISTING:
+            kept.append(path)
+    return replace(explanation, paths=tuple(kept), rest=explanation.score - sum(path.contribution for path in kept))
 
 
 def explanation_view(explanation: Explanation, rank: int | None, ranked: int) -> Iterator[RenderableType]:
     expert = explanation.expert
     place = f" is number {rank:,} of {ranked:,}" if rank else ""
     yield Paragraph(link(expert.name, expert.url, "bold") + Text(f" ({expert.user_id}){place}") + _address(expert.url))
-    parts = " + ".join(f"{name} {part:.3f}" for name, part in explanation.parts.items())
+    terms = (f"{'-' if part < 0 else '+'} {name} {abs(part):.3f}" for name, part in explanation.parts.items())
+    parts = " ".join(terms).removeprefix("+ ")
     yield Paragraph(Text(f"Score {explanation.score:.3f} = {parts}"))
     direct = [path for path in explanation.paths if path.hops == 1]
     indirect = [path for path in explanation.paths if path.hops > 1]
     yield from ("", _branches("First-order paths: their own answers", direct, "None add to this score."))
     yield from ("", _branches("High-order paths: through co-answerers", indirect, "There are none for this person."))
     yield ""
-    pathless = "availability" if "availability" in explanation.parts else "their own vector"
-    yield Paragraph(f"The rest of the score, {_amount(explanation.rest)}, is {pathless} and the paths not listed.")
+    pathless = "availability, their own vector" if "availability" in explanation.parts else "their own vector"
+    yield Paragraph(f"The rest, {_amount(explanation.rest)}, is {pathless} and the paths not listed.")
     yield Paragraph(Text(_LEGEND, "dim"))
 
 

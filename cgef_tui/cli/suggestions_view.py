@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
@@ -82,7 +83,7 @@ class ExpertList:
             yield text
         for rank, (each, name, cells) in enumerate(zip(self.experts, names, rows, strict=True), 1):
             yield from line(str(rank), name, cells)
-            yield Paragraph(Text(each.reason), indent)
+            yield Text(" " * indent + _fitted(each.reason, options.max_width - indent))
             if url := each.expert.url:
                 yield Text(" " * indent) + link(url, url, "dim")
 
@@ -97,6 +98,14 @@ class ExpertList:
             wording.ago(expert.last_answer, self.data_until),
             wording.ago(expert.last_visit, self.data_until),
         )
+
+
+def _fitted(reason: str, width: int) -> str:
+    """One line. A reason ends with the title that it cites, so that is what gets shortened."""
+    if cell_len(reason) <= width:
+        return reason
+    end = "…”" if reason.endswith("”") else "…"
+    return set_cell_size(reason, max(width - len(end), 1)).rstrip() + end
 
 
 def _legend(first: Suggestion) -> RenderableType:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from rich.cells import cell_len
@@ -28,7 +29,7 @@ def test_json_adds_up_to_the_suggested_score(cgef, demo_site, options):
 def test_the_tree_shows_every_node_with_its_link(cgef, linked_site, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     paths = json.loads(cgef("explain", DEMO_QUESTION, "--json").stdout)["paths"]
-    text = cgef("explain", DEMO_QUESTION).stdout
+    text = cgef("explain", DEMO_QUESTION, "--paths", 5).stdout
     assert {1, 3} <= {len(path["attention"]) for path in paths}
     assert max(map(cell_len, text.splitlines())) <= 80
     assert text.index("First-order") < text.index("High-order")
@@ -36,6 +37,18 @@ def test_the_tree_shows_every_node_with_its_link(cgef, linked_site, monkeypatch)
     for node in (node for path in paths for node in path["nodes"]):
         assert node["label"] in flowed
         assert node["url"] in flowed
+
+
+def test_the_default_tree_is_short_keeps_the_best_of_each_length_and_adds_up(cgef, demo_site):
+    reply = json.loads(cgef("explain", DEMO_QUESTION, "--json").stdout)
+    text = cgef("explain", DEMO_QUESTION).stdout
+    listed = [float(amount) for amount in re.findall(r"^[├└]── ([+-][\d.]+) ", text, re.MULTILINE)]
+    assert len(listed) < len(reply["paths"])
+    for hops in 1, 2, 3:
+        best = max(path["contribution"] for path in reply["paths"] if len(path["attention"]) == hops)
+        assert pytest.approx(best, rel=0.05) in listed
+    rest = float(re.search(r"The rest, ([+-][\d.]+)", text)[1])
+    assert sum(listed) + rest == pytest.approx(reply["score"], abs=0.005)
 
 
 def test_it_says_when_there_is_no_high_order_path():

@@ -50,9 +50,19 @@ def test_the_table_fits_80_columns_and_holds_what_a_moderator_needs(cgef, sugges
     assert flowed.index(f"Data ends {reply['data_until'][:10]}") < flowed.index("Expert") < flowed.index("Similar past")
     for rank, expert in enumerate(reply["experts"], 1):
         assert f"{rank} {expert['name']} ({expert['user_id']})" in flowed
-        assert f"{expert['reason']} {expert['url']}" in flowed
+        assert expert["url"] in flowed
     for question in reply["similar"]:
         assert f"{question['status']} {question['title']} {question['url']}" in flowed
+
+
+def test_a_reason_takes_one_line_and_only_a_long_one_is_shortened(cgef, suggest, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "70")
+    experts = suggest(DEMO_QUESTION)["experts"]
+    lines = [line.strip() for line in cgef("suggest", DEMO_QUESTION).stdout.splitlines()]
+    assert {len(each["reason"]) > 66 for each in experts} == {True, False}
+    for each in experts:
+        whole = each["reason"]
+        assert lines[lines.index(each["url"]) - 1] == (whole if len(whole) <= 66 else f"{whole[:64].rstrip()}…”")
 
 
 def test_a_chance_is_shown_only_where_it_is_calibrated(cgef, suggest):
