@@ -135,9 +135,8 @@ def _ask(
 
     def rank_each(finder: Finder) -> Iterator[Floats]:
         site_rows = rows_of(finder.history.user_ids, history.user_ids)
-        for index, (row, query) in enumerate(zip(questions.rows, questions.queries, strict=True)):
+        for index, (row, ranking) in enumerate(zip(questions.rows, finder.rank_all(questions.queries), strict=True)):
             progress(Step(stage, index, len(questions.rows)))
-            ranking = finder.rank(query)
             ranked = site_rows[ranking.user_rows]
             if (chance := ranking.chance) is not None and len(ranked):
                 answerers = history.user_rows[edges_of[row]]

@@ -11,7 +11,7 @@ from cgef_model.errors import InputError, NotFoundError
 from cgef_model.ranking import reasons
 from cgef_model.ranking.catalogue import Catalogue
 from cgef_model.ranking.explanation import paths_to
-from cgef_model.ranking.question_encoding import compare, question_vectors
+from cgef_model.ranking.question_encoding import BATCH, compare, question_vectors
 from cgef_model.ranking.scorer import Asked, Scorer, Scores
 from cgef_model.results import Explanation, Query, RankBy, SimilarQuestion, Suggestion, Suggestions
 from cgef_model.store.facts import Facts
@@ -21,8 +21,6 @@ from cgef_model.store.notes import muted_ids, requested_ids
 from cgef_model.store.site import Site
 from cgef_model.store.vectors import TitleVectors
 from cgef_model.times import DAY
-
-_BATCH = 16
 
 
 @dataclass(frozen=True)
@@ -110,10 +108,14 @@ class Finder:
         self, queries: Iterable[Query], *, by: RankBy = "chance", active_within: float | None = None
     ) -> Iterator[Ranking]:
         """What `rank` gives for each query, in less time."""
+        from cgef_model.parallel import in_parallel
+
         remaining = iter(queries)
-        while batch := list(islice(remaining, _BATCH)):
-            for asked, scores in self._score_all(batch, by):
-                yield self._ranking(asked, scores, active_within)
+        batches = iter(lambda: list(islice(remaining, BATCH)), [])
+        return in_parallel(
+            lambda asked: self._ranking(asked, self._scorer.score(asked, by), active_within),
+            (asked for batch in batches for asked in self._compare(batch, by)),
+        )
 
     def describe(self, ranking: Ranking, positions: Iterable[int]) -> tuple[Suggestion, ...]:
         """The people at these places of a ranking, each with a record and a reason."""
@@ -155,16 +157,16 @@ class Finder:
 
     def _score(self, query: Query, by: RankBy) -> tuple[Asked, Scores]:
         if self._latest is None or self._latest[:2] != (query, by):
-            self._latest = query, by, *next(self._score_all([query], by))
+            (asked,) = self._compare([query], by)
+            self._latest = query, by, asked, self._scorer.score(asked, by)
         return self._latest[2:]
 
-    def _score_all(self, queries: Sequence[Query], by: RankBy) -> Iterator[tuple[Asked, Scores]]:
+    def _compare(self, queries: Sequence[Query], by: RankBy) -> Iterator[Asked]:
         if by not in ("chance", "fit"):
             raise InputError(f"Experts are ranked by chance or by fit, not by {by!r}.")
         details = self._scorer.reads_details
         encoded = question_vectors(queries, self.history, self.model.encoder, self._vectors, details)
-        for asked in compare(queries, encoded, self.history, self._vectors, self._scorer.directions, details):
-            yield asked, self._scorer.score(asked, by)
+        return compare(queries, encoded, self.history, self._vectors, self._scorer.directions, details)
 
     def _ranking(self, asked: Asked, scores: Scores, active_within: float | None) -> Ranking:
         rows = np.flatnonzero(self._eligible(asked, scores, active_within))

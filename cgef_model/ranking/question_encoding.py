@@ -11,6 +11,7 @@ from cgef_model.store.history import Floats, History, title_key
 from cgef_model.store.vectors import TitleVectors
 from cgef_model.text import prose
 
+BATCH = 16  # questions that share a pass over the stored titles
 _BODY_WEIGHT = 2.0  # of the vector of title and body together, beside the title's own
 _TAG_SAMPLE = 200
 
@@ -50,11 +51,15 @@ def compare(
     ]
     if with_tags:
         encoded = np.stack([_towards_tags(*each, vectors) for each in zip(queries, encoded, pasts, strict=True)])
-    wanted = np.stack([np.vstack([each, directions(each)]) if directions else each[None] for each in encoded])
-    products = vectors.project(wanted.reshape(-1, wanted.shape[2])).reshape(*wanted.shape[:2], -1)
-    for query, past, vector, rows in zip(queries, pasts, encoded, products, strict=True):
+    distinct: dict[bytes, int] = {}  # some directions are the same for every question
+    wanted = [
+        [distinct.setdefault(row.tobytes(), len(distinct)) for row in (each, *(directions(each) if directions else ()))]
+        for each in encoded
+    ]
+    products = vectors.project(np.array([np.frombuffer(row, encoded.dtype) for row in distinct]))
+    for query, past, vector, rows in zip(queries, pasts, encoded, wanted, strict=True):
         own = np.flatnonzero(past.question_ids == (query.question_id or -1))
-        seen = rows[:, : len(past.question_ids)]
+        seen = products[rows, : len(past.question_ids)]
         yield Asked(query, past, vector, seen[0], seen[1:], int(own[0]) if len(own) else None)
 
 

@@ -25,7 +25,7 @@ class FullSettings(Settings):
     contrastive_weight: float = setting(0.02, "Weight α of the contrastive tasks in the loss", 0, 100)
 
     examples: int = setting(3000, "Most examples from which to learn how the parts combine", 100, 1_000_000)
-    held_out: float = setting(0.4, "Share of those, the newest, that measure the result and calibrate it", 0.05, 0.9)
+    held_out: float = setting(0.4, "Share of those, the newest, that measure the result", 0.05, 0.9)
     prior: str = setting("", "File of combining weights to start from; empty takes the ones learned across sites")
     prior_strength: float = setting(150.0, "L2 pull of the combining weights to that start", 0, 1e9)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -84,16 +85,20 @@ class TitleVectors:
     def project(self, directions: Floats) -> Floats:
         """[directions, questions]: the dot product of each of [directions, width] with each question's vector."""
         codes, scales = quantise(directions)
-        right = codes.T.astype(np.float32)
-        products = np.empty((len(self._records), len(directions)), np.float32)
+        left = codes.astype(np.float32)
+        products = np.empty((len(directions), len(self._records)), np.float32)
         block = np.empty((_BLOCK_ROWS, codes.shape[1]), np.float32)
-        for start in range(0, len(products), _BLOCK_ROWS):
+        for start in range(0, len(self._records), _BLOCK_ROWS):
             part = self._records["code"][start : start + _BLOCK_ROWS]
             block[: len(part)] = part
-            np.matmul(block[: len(part)], right, out=products[start : start + len(part)])
-        products *= self._records["scale"][:, None]
-        lengths = (scales * np.linalg.norm(directions, axis=1)).astype(np.float32)
-        return np.take(products.T, self._rows, axis=1) * lengths[:, None]
+            products[:, start : start + len(part)] = (block[: len(part)] @ left.T).T
+        products *= self._scales
+        products *= (scales * np.linalg.norm(directions, axis=1)).astype(np.float32)[:, None]
+        return np.take(products, self._rows, axis=1)
+
+    @cached_property
+    def _scales(self) -> Floats:
+        return np.array(self._records["scale"])
 
     def _find(self, history: History) -> Ints:
         return rows_of(history.title_keys, np.array(self._records["key"]))

@@ -143,6 +143,7 @@ def main(
 
 
 def run() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy starts sooner, and cgef runs its own threads
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:  # closed by whatever started cgef
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115

@@ -70,12 +70,14 @@ def suggest(
             tell("There are no questions in that input.")
         elif as_json and finder.facts.meta.get("catching_up"):
             tell(data_age(finder.facts.meta["data_until"], catching_up=True))
-        batch = suggestions_json.BatchJson(finder, top)
-        for number, (id, query, past) in enumerate(asked):
-            query = details.added_to(query)
-            if as_json and source is not None:
-                print_json(batch.line(id, finder.rank(query, by=by, active_within=active_within)))
-                continue
+        queries = [details.added_to(query) for _, query, _ in asked]
+        if as_json and source is not None:
+            batch = suggestions_json.BatchJson(finder, top)
+            rankings = finder.rank_all(queries, by=by, active_within=active_within)
+            for (id, _, _), ranking in zip(asked, rankings, strict=True):
+                print_json(batch.line(id, ranking))
+            return
+        for number, ((id, _, past), query) in enumerate(zip(asked, queries, strict=True)):
             found = finder.suggest(query, top=top, by=by, active_within=active_within, similar=similar)
             if as_json:
                 print_json(suggestions_json.suggestions_json(finder, found, past))

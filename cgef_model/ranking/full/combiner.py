@@ -8,11 +8,6 @@ is. The same lines run on NumPy arrays to serve and on torch tensors to train.
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from cgef_model.store.history import Floats
-from cgef_model.times import DAY
-
 WEIGHTS = ("hidden", "hidden_bias", "direct", "output", "output_bias")
 
 
@@ -26,10 +21,3 @@ def combine(weights: Mapping[str, Any], table: Any, keep: Any = 1) -> tuple[Any,
     output = weights["output"] @ hidden + weights["output_bias"]
     gates = (output[1:] + (output[1:] ** 2 + 0.01) ** 0.5) / 2  # a smooth max(0, x)
     return output[0] + weights["direct"] @ table[:count], gates, gates * table[count:]
-
-
-def chance_features(scores: Floats, log_total: float, gap: int) -> Floats:
-    """[people, 3], from their scores and the log of everyone's summed odds. A logistic model of these is the chance."""
-    features = np.ones((len(scores), 3))
-    features[:, 1], features[:, 2] = scores - log_total + 3, np.log1p(gap / DAY) / 4
-    return features

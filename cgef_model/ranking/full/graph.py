@@ -57,8 +57,9 @@ class LiveGraph:
     def __init__(self, weights: GraphWeights, records: Records, asked: Asked) -> None:
         self._weights, self._records = weights, records
         self._trained_rows = rows_of(records.past.user_ids, weights.user_ids)
-        of_users = self._users(weights.user_attention)[:, records.user_rows]
-        of_questions = self._questions(asked)[2:, records.question_rows]
+        self._trained = self._trained_rows >= 0
+        of_users = self._users(weights.user_attention).take(records.user_rows, axis=1)
+        of_questions = self._questions(asked)[2:].take(records.question_rows, axis=1)
         logits = of_users + of_questions[::-1]
         logits = np.maximum(logits, SLOPE * logits) + weights.edge_attention @ edge_features(records)
         odds = np.exp(logits.clip(-30, 30))
@@ -66,7 +67,9 @@ class LiveGraph:
         self.of_questions = odds[1] / records.per_question(odds[1])[records.question_rows]
         self._shrink = records.counts / (records.counts + SHRINK)
         # Only a question with several answerers leads on to anyone else.
-        self._shared = np.flatnonzero(np.bincount(records.question_rows)[records.question_rows] > 1)
+        shared = np.flatnonzero(np.bincount(records.question_rows)[records.question_rows] > 1)
+        columns = records.user_rows, records.question_rows, self.of_users, self.of_questions
+        self._shared = tuple(each.take(shared) for each in columns)
         active = np.log1p(records.per_user(fading(records.days_ago, 4))) * (not records.timeless)
         self._active = self._linear(2, active, self._through_co_answerers(active))
 
@@ -94,17 +97,18 @@ class LiveGraph:
 
     def _users(self, directions: Floats) -> Floats:
         """[directions, users]"""
-        return np.pad(directions @ self._weights.users.T, ((0, 0), (0, 1)))[:, self._trained_rows]
+        return np.stack([(self._weights.users @ each).take(self._trained_rows) for each in directions]) * self._trained
 
     def _from_questions(self, values: Floats) -> Floats:
-        return self._records.per_user(self.of_users * values[self._records.question_rows])
+        return self._records.per_user(self.of_users * values.take(self._records.question_rows))
 
     def _through_co_answerers(self, values: Floats) -> Floats:
-        records, shared = self._records, self._shared
-        users, questions = records.user_rows[shared], records.question_rows[shared]
-        sent = (self.of_questions[shared] * values[users]).astype(np.float64)
-        from_others = np.bincount(questions, sent)[questions] - sent
-        return np.bincount(users, self.of_users[shared] * from_others, records.users).astype(np.float32)
+        if not values.any():
+            return values
+        users, questions, of_users, of_questions = self._shared
+        sent = np.multiply(of_questions, values.take(users), dtype=np.float64)
+        from_others = np.bincount(questions, sent).take(questions) - sent
+        return np.bincount(users, of_users * from_others, self._records.users).astype(np.float32)
 
     def _linear(self, hops: int, far: Floats, total: Floats) -> Channel:
         return Channel(hops, far, total, total * self._shrink)

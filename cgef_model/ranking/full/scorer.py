@@ -5,9 +5,10 @@ import time
 import numpy as np
 
 from cgef_model.errors import StoreError
-from cgef_model.ranking.full.combiner import chance_features, combine
+from cgef_model.ranking.full.chance import chance_features, chances, circumstances
+from cgef_model.ranking.full.combiner import combine
 from cgef_model.ranking.full.graph import GraphWeights
-from cgef_model.ranking.full.signals import Moment, Signals
+from cgef_model.ranking.full.signals import Moments, Signals
 from cgef_model.ranking.scorer import Asked, Scores, Walks
 from cgef_model.results import RankBy
 from cgef_model.settings import FullSettings
@@ -28,17 +29,14 @@ class FullScorer:
         self._arrays, self._settings = model.arrays, model.settings
         self._weights = GraphWeights.read(model.arrays)
         self._longest_gap = int(model.card.numbers["longest_gap"])
-        self._moments: dict[tuple[int, int, RankBy], Moment] = {}
+        self._moments = Moments(self._weights, model.settings)
         self.directions = self._weights.directions
 
     def score(self, asked: Asked, by: RankBy) -> Scores:
         past = asked.past
         if not len(past.user_ids):
             return Scores({"graph": np.zeros(0)}, lambda row, hops: Walks((), np.zeros(0)), 0)
-        key = len(past.question_ids), len(past.answer_ids), by
-        if key not in self._moments:
-            self._moments = {key: Moment(asked, self._weights, self._settings, timeless=by == "fit")}
-        moment = self._moments[key]
+        moment = self._moments.of(asked, timeless=by == "fit")
         # Whole hours, so that a suggestion and its explanation a minute later have the same score.
         now = int(time.time()) // HOUR * HOUR if asked.query.as_of is None else asked.query.as_of
         gap = max(0, now - past.end)
@@ -63,7 +61,7 @@ class FullScorer:
         scores = np.array(list(parts.values()), np.float64).sum(axis=0)
         others = scores[asked.past.user_ids != asked.query.asker_id]
         log_total = float(np.logaddexp.reduce(others)) if len(others) else 0.0
-        return 1 / (1 + np.exp(-chance_features(scores, log_total, gap) @ self._arrays["chance"]))
+        return chances(chance_features(scores - log_total, circumstances(asked.past, gap)), self._arrays["chance"])
 
 
 def combined_parts(weights: dict[str, Floats], signals: Signals) -> tuple[dict[str, Floats], Floats]:

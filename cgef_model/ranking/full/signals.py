@@ -47,12 +47,10 @@ class Moment:
     def signals(self, asked: Asked, gap: int, clock: int | None) -> Signals:
         """A part that the settings remove is there, with zeros."""
         settings, kernels = self._settings, closeness(asked)
-        if (gap, clock) not in self._timed:
-            self._timed = {(gap, clock): self._availability.signals(gap, clock)}
+        timed = self._timed.get((gap, clock)) or self._availability.signals(gap, clock)
+        self._timed = {(gap, clock): timed}
         given = {"tags given": kernels["tags"].any(), "asker given": bool(asked.query.asker_id)}
-        availability = self._timed[gap, clock] | {
-            name: np.full(self.records.users, value, np.float32) for name, value in given.items()
-        }
+        availability = timed | {name: np.full(self.records.users, value, np.float32) for name, value in given.items()}
         topic = self._topic.channels(kernels)
         return Signals(
             availability if settings.availability else {name: 0 * each for name, each in availability.items()},
@@ -87,3 +85,17 @@ class Moment:
     @cached_property
     def _question_attention(self) -> Floats:
         return self.records.by_edge(self._graph.of_questions)
+
+
+class Moments:
+    """Makes the Moment for a question, and keeps the latest for the next. Threads may share it."""
+
+    def __init__(self, weights: GraphWeights, settings: FullSettings) -> None:
+        self._weights, self._settings = weights, settings
+        self._latest: dict[tuple[int, int, bool], Moment] = {}
+
+    def of(self, asked: Asked, timeless: bool = False) -> Moment:
+        key = len(asked.past.question_ids), len(asked.past.answer_ids), timeless
+        moment = self._latest.get(key) or Moment(asked, self._weights, self._settings, timeless)
+        self._latest = {key: moment}
+        return moment

@@ -41,7 +41,7 @@ class Topic:
         """For each kernel and memory, the share of a person's work that is close; and how much close work there is."""
         channels = {}
         for kind, far in kernels.items():
-            per_answer = far[self._records.question_rows]
+            per_answer = far.take(self._records.question_rows)
             for memory, (weights, whole) in self._memories.items():
                 total = self._records.per_user(weights * per_answer)
                 channels[f"{kind}, {memory}"] = Channel(1, far, total, np.log1p(total / whole), weights)

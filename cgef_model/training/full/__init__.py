@@ -2,11 +2,12 @@
 
 1. The graph learns from the older questions.
 2. How the parts combine is learned on newer ones, starting from weights learned across sites.
-3. The newest measure the result and calibrate the chances.
+3. The newest measure the result.
 4. The combination and the graph then learn from those too.
 """
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
@@ -19,7 +20,8 @@ from cgef_model.ranking.full.combiner import combine
 from cgef_model.settings import FullSettings
 from cgef_model.store.history import Floats, History, Ints
 from cgef_model.store.model_card import HeldOut
-from cgef_model.training.full.combiner_fit import PRIOR, Weights, calibrate, fit_weights, read_prior, typical_gates
+from cgef_model.training.full.calibration import calibrate
+from cgef_model.training.full.combiner_fit import PRIOR, Weights, fit_weights, read_prior, scores_of, typical_gates
 from cgef_model.training.full.examples import Case, Examples, Rehearsal, longest_gap
 from cgef_model.training.full.graph_fit import GraphFit
 from cgef_model.training.job import Fitted, Job
@@ -55,12 +57,16 @@ def fit(job: Job, settings: FullSettings) -> Fitted:
         unseen = examples.rows >= newest[0]
         trial = adapted(examples.only(~unseen))
         held_out = _measure(history, rehearsal, trial, newest, count // 4, _stage(job.progress, 80, 90, "held out"))
+        # Each half is scored by weights that learned from the other, so that all of them can calibrate.
+        crossed = np.where(
+            unseen[:, None], scores_of(trial, examples), scores_of(adapted(examples.only(unseen)), examples)
+        )
         weights = adapted(examples)
         if settings.graph:
             graph.learn_the_rest(_stage(job.progress, 90, 100, "the newest questions"))
     job.progress(Step("Training", 100, 100))
     learned = {
-        "chance": calibrate(trial, examples.only(unseen)),
+        "chance": calibrate(examples, crossed),
         "typical_gates": typical_gates(weights, examples),
         "signal_names": np.array(rehearsal.names),
     }
@@ -79,15 +85,17 @@ def _measure(
     history: History, rehearsal: Rehearsal, weights: Weights, rows: Ints, most: int, report: Callable[[float], None]
 ) -> HeldOut:
     rows = rows[np.isin(rows, history.question_rows) & (history.asked[rows] > history.answered[0])][-most:]
-    stream = enumerate(rehearsal.signals([Case(row, int(history.asked[row])) for row in rows.tolist()]), 1)
+    signals = rehearsal.signals([Case(row, int(history.asked[row])) for row in rows.tolist()])
+    stream = enumerate(signals, 1)
 
     def score(row: int) -> Floats:
-        done, (signals, _) = next(stream)
+        done, (each, _) = next(stream)
         report(done / len(rows))
-        availability, _, terms = combine(weights, signals.table)
+        availability, _, terms = combine(weights, each.table)
         return availability + terms.sum(axis=0)
 
-    return held_out_result(history, rows, score)
+    with closing(signals):
+        return held_out_result(history, rows, score)
 
 
 def _stage(progress: Progress, start: int, stop: int, detail: str) -> Callable[[float], None]:

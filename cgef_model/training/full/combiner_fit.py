@@ -1,4 +1,4 @@
-"""Learn how the parts combine, and turn scores into chances."""
+"""Learn how the parts combine."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,17 +9,15 @@ import torch
 from torch import Tensor
 
 from cgef_model.errors import InputError
-from cgef_model.ranking.full.combiner import WEIGHTS, chance_features, combine
+from cgef_model.ranking.full.combiner import WEIGHTS, combine
 from cgef_model.store.history import Floats
-from cgef_model.training.full.examples import ABSENT, Examples
+from cgef_model.training.full.examples import Examples
 
 PRIOR = Path(__file__).with_name("prior.npz")
 Weights = dict[str, Floats]
 
 _BATCH = 128
 _DROPOUT = 0.2
-_CALIBRATED_PLACES = 10
-_USUAL_CHANCE = np.array([-2.9, 1.0, 0.0])  # where a site with few held-out questions is pulled
 
 
 def read_prior(file: Path, names: Sequence[str]) -> Weights:
@@ -74,26 +72,6 @@ def typical_gates(weights: Weights, examples: Examples) -> Floats:
     answerers = examples.tables.transpose(1, 0, 2)[:, examples.labels > 0].astype(np.float32)
     gates = combine(weights, answerers if answerers.size else examples.tables[0].astype(np.float32))[1]
     return gates.mean(axis=1)
-
-
-def calibrate(weights: Weights, examples: Examples) -> Floats:
-    """Logistic regression of whether each of the first few people answered, on examples that `weights` never saw."""
-    features, answered = [], []
-    for scores, log_weights, labels, gap in zip(
-        scores_of(weights, examples), examples.log_weights, examples.labels, examples.gaps, strict=True
-    ):
-        first = np.argsort(-(scores + np.minimum(log_weights, 0)))[:_CALIBRATED_PLACES]
-        first = first[log_weights[first] > ABSENT]
-        features.append(chance_features(scores[first], float(np.logaddexp.reduce(scores + log_weights)), int(gap)))
-        answered.append(labels[first] > 0)
-    table, outcomes = np.concatenate(features), np.concatenate(answered)
-    fitted, firmness = _USUAL_CHANCE.copy(), np.array([2.0, 30.0, 10.0])
-    for _ in range(25):  # Newton's method
-        chances = 1 / (1 + np.exp(-table @ fitted))
-        slope = table.T @ (chances - outcomes) + firmness * (fitted - _USUAL_CHANCE)
-        fitted -= np.linalg.solve(table.T * (chances * (1 - chances)) @ table + np.diag(firmness), slope).clip(-1, 1)
-    fitted[1] = max(fitted[1], 0.1)  # a higher score must never show a lower chance
-    return fitted
 
 
 def _scores(weights: dict[str, Tensor], tables: Tensor, keep: Tensor | int = 1) -> Tensor:

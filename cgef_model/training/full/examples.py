@@ -1,16 +1,19 @@
 """Past questions put to the signals as if they were new, for learning how the parts combine."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
 
 from cgef_model.evaluation.groups import Groups
+from cgef_model.parallel import in_parallel
+from cgef_model.ranking.full.chance import circumstances
 from cgef_model.ranking.full.graph import GraphWeights
 from cgef_model.ranking.full.records import answer_quality
-from cgef_model.ranking.full.signals import Moment, Signals
-from cgef_model.ranking.question_encoding import compare
+from cgef_model.ranking.full.signals import Moments, Signals
+from cgef_model.ranking.question_encoding import BATCH, compare
+from cgef_model.ranking.scorer import Asked
 from cgef_model.results import Query
 from cgef_model.settings import FullSettings
 from cgef_model.store.history import Floats, History, Ints
@@ -39,7 +42,7 @@ class Examples:
     labels: Floats  # [examples, people]: the quality of their answer, or 0
     user_rows: Ints  # [examples, people]
     rows: Ints  # [examples]
-    gaps: Ints  # [examples]
+    contexts: Floats  # [examples, 2]: the circumstances that a chance depends on
 
     def only(self, keep: np.ndarray) -> "Examples":
         return Examples(*(getattr(self, each.name)[keep] for each in fields(self)))
@@ -56,7 +59,8 @@ def longest_gap(history: History) -> int:
 
 class Rehearsal:
     def __init__(self, history: History, vectors: TitleVectors, weights: GraphWeights, settings: FullSettings) -> None:
-        self._history, self._vectors, self._weights, self._settings = history, vectors, weights, settings
+        self._history, self._vectors, self._weights = history, vectors, weights
+        self._moments = Moments(weights, settings)
         self._random = np.random.default_rng(settings.seed)
         self._edges_of, self._quality = Groups(history.question_rows), answer_quality(history)
         self.names: list[str] = []
@@ -74,29 +78,31 @@ class Rehearsal:
             cuts += [(row, cut) for row in stale[start : start + _STALE_PER_CUT]]
         return [Case(row, cut, random.random() < _TITLE_ONLY, random.random() >= _NO_CLOCK) for row, cut in cuts]
 
-    def signals(self, cases: Sequence[Case]) -> Iterator[tuple[Signals, int]]:
-        """Each case's signals and gap, computed by the code that serves."""
-        history, moment, cut = self._history, None, None
-        for start in range(0, len(cases), 16):
-            batch = cases[start : start + 16]
-            queries = [self._query(case) for case in batch]
-            vectors = self._vectors.dense(np.array([case.row for case in batch]))
-            compared = compare(queries, vectors, history, self._vectors, self._weights.directions, with_tags=True)
-            for case, asked in zip(batch, compared, strict=True):
-                if moment is None or case.cut != cut:
-                    moment, cut = Moment(asked, self._weights, self._settings), case.cut
-                now = int(history.asked[case.row])
-                gap = now - asked.past.end
-                signals = moment.signals(asked, gap, now if case.clock else None)
-                self.names = signals.names
-                yield signals, gap
+    def signals(self, cases: Sequence[Case]) -> Generator[tuple[Signals, Floats], None, None]:
+        """Each case's signals and circumstances, computed by the code that serves."""
+        return in_parallel(self._signals, zip(cases, self._compared(cases), strict=True))
 
     def examples(self, cases: Sequence[Case], report: Callable[[float], None]) -> Examples:
         found = []
-        for case, (signals, gap) in zip(cases, self.signals(cases), strict=True):
-            found.append(self._example(case, signals, gap))
+        for case, (signals, context) in zip(cases, self.signals(cases), strict=True):
+            found.append(self._example(case, signals, context))
             report(len(found) / len(cases))
         return Examples(*map(np.array, zip(*found, strict=True)))
+
+    def _compared(self, cases: Sequence[Case]) -> Iterator[Asked]:
+        for start in range(0, len(cases), BATCH):
+            batch = cases[start : start + BATCH]
+            encoded = self._vectors.dense(np.array([case.row for case in batch]))
+            queries = [self._query(case) for case in batch]
+            yield from compare(queries, encoded, self._history, self._vectors, self._weights.directions, with_tags=True)
+
+    def _signals(self, pair: tuple[Case, Asked]) -> tuple[Signals, Floats]:
+        case, asked = pair
+        now = int(self._history.asked[case.row])
+        gap = now - asked.past.end
+        signals = self._moments.of(asked).signals(asked, gap, now if case.clock else None)
+        self.names = signals.names
+        return signals, circumstances(asked.past, gap)
 
     def _query(self, case: Case) -> Query:
         if case.title_only:
@@ -104,7 +110,7 @@ class Rehearsal:
         asker_id = int(self._history.asker_ids[case.row]) or None
         return Query("-", self._history.tags_of(case.row), asker_id=asker_id, as_of=case.cut)
 
-    def _example(self, case: Case, signals: Signals, gap: int) -> tuple[object, ...]:
+    def _example(self, case: Case, signals: Signals, context: Floats) -> tuple[object, ...]:
         history, table = self._history, signals.table
         labels = np.zeros(len(history.user_ids), np.float32)
         edges = self._edges_of[case.row]
@@ -127,5 +133,5 @@ class Rehearsal:
             labels[kept] * (log_weights > ABSENT),
             kept,
             case.row,
-            gap,
+            context,
         )
