@@ -62,6 +62,8 @@ class Encoder:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole batches in parallel are faster than threads within one
+        # Optimising triples the time to load, and does not speed up a graph that is nearly all 8-bit products.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 4
         try:
             session = onnxruntime.InferenceSession(self.folder / "encoder.onnx", options, ["CPUExecutionProvider"])

@@ -42,7 +42,7 @@ def reason(asked: Asked, user_row: int, expert: Expert, parts: dict[str, float],
     if cited is None:
         return f"{record}; no well-received answer to cite"
     subject = sum(value for name, value in parts.items() if name != "availability")
-    if subject <= 0 or asked.standard_similarity[past.question_ids == cited.question.id][0] <= _RELATED_DEVIATIONS:
+    if subject <= 0 or not _is_related(asked, cited):
         return f"{record}; nothing close to this subject"
     title = f"“{cited.question.title}”"
     if parts.get("availability", 0) > subject:
@@ -67,8 +67,11 @@ def notices(asked: Asked, experts: Sequence[Suggestion], unfamiliar_below: float
 
 
 def _any_related(asked: Asked, experts: Sequence[Suggestion]) -> bool:
-    related = asked.past.question_ids[asked.standard_similarity > _RELATED_DEVIATIONS]
-    return bool(np.isin([each.evidence.question.id for each in experts if each.evidence], related).any())
+    return any(each.evidence and _is_related(asked, each.evidence) for each in experts)
+
+
+def _is_related(asked: Asked, answer: PastAnswer) -> bool:
+    return bool(asked.standard_similarity[asked.past.question_ids == answer.question.id][0] > _RELATED_DEVIATIONS)
 
 
 def _answers(count: int) -> str:
