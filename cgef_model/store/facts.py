@@ -1,7 +1,10 @@
 """Read a site's facts, as they stood when they were opened."""
 
 import json
+import sqlite3
+import zlib
 from collections.abc import Iterable
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -12,6 +15,18 @@ from cgef_model.store.history import History
 from cgef_model.store.history_cache import load_history
 
 COUNTS = ("questions", "answers", "answerers", "tags")
+
+_CHUNK_BYTES = 1 << 18
+
+
+def arrays_checksum(connection: sqlite3.Connection) -> int:
+    """SQLite notices damage to its own structure, but not inside a blob."""
+    checksum = 0
+    for (row,) in connection.execute("SELECT rowid FROM arrays ORDER BY name").fetchall():
+        with connection.blobopen("arrays", "data", row, readonly=True) as blob:
+            while chunk := blob.read(_CHUNK_BYTES):
+                checksum = zlib.crc32(chunk, checksum)
+    return checksum
 
 
 class Facts:
@@ -34,8 +49,10 @@ class Facts:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        with closing(self):
+            if isinstance(error, LookupError | ArithmeticError | TypeError | ValueError):
+                self.verify()  # a damaged page can lose a row without a word, and fail far from here
 
     def close(self) -> None:
         self.connection.close()
@@ -46,6 +63,7 @@ class Facts:
 
     @cached_property
     def history(self) -> History:
+        self._verify_arrays()
         return self.history_since(0)
 
     def history_since(self, since: int) -> History:
@@ -61,6 +79,12 @@ class Facts:
         ((verdict,),) = self.select("PRAGMA quick_check(1)")
         if verdict != "ok":
             raise damaged_facts(self.file, verdict.splitlines()[-1])
+        self._verify_arrays()
+
+    def _verify_arrays(self) -> None:
+        with explained(self.file):
+            if self.meta.get("arrays_checksum") not in (None, arrays_checksum(self.connection)):
+                raise damaged_facts(self.file, "the cached arrays fail their checksum")
 
     def url(self, kind: str, id: int) -> str | None:
         """The link to a "q", an "a" or one of the "users"."""

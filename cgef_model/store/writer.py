@@ -14,7 +14,7 @@ from cgef_model.errors import SourceError
 from cgef_model.progress import Progress, Step, silent
 from cgef_model.records import Answer, Comment, Question, Record
 from cgef_model.store.database import UnreadableFactsError, begin, connect, explained, in_use
-from cgef_model.store.facts import Facts
+from cgef_model.store.facts import Facts, arrays_checksum
 from cgef_model.store.history_cache import cache_history
 from cgef_model.store.lock import writing
 from cgef_model.store.schema import TABLE_OF, MetaValue
@@ -61,7 +61,7 @@ def replace_facts(
             _set_meta(staged, described | _counts(staged))
             if old is not None and not _inherit(staged, file, old, replace):
                 _set_meta(staged, {REPLACED: json.dumps({"host": old.meta.get("host")})})
-        cache_history(staged)
+        _renew_arrays(staged)
         (kept,) = staged.execute(_POSTS_FROM_API).fetchone()
         progress(Step("Storing", 1, 1))
         if before_publishing:
@@ -180,8 +180,13 @@ def updating(site: Site, synced: int | None = None) -> Iterator[Update]:
         yield update
         if update.posts_changed:
             _set_meta(connection, _counts(connection))
-            cache_history(connection)
+            _renew_arrays(connection)
         connection.commit()
+
+
+def _renew_arrays(connection: sqlite3.Connection) -> None:
+    cache_history(connection)
+    _set_meta(connection, {"arrays_checksum": arrays_checksum(connection)})
 
 
 def _set_meta(connection: sqlite3.Connection, values: Mapping[str, MetaValue]) -> None:

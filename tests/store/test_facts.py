@@ -41,6 +41,7 @@ def read_all(site):
         (run("DROP TABLE answers"), "damaged"),
         (run("DELETE FROM meta"), "damaged"),
         (run("DELETE FROM arrays WHERE name = 'asked'"), "damaged"),
+        (run("UPDATE arrays SET data = zeroblob(length(data)) WHERE name = 'user_rows'"), "damaged"),
         (run("UPDATE questions SET title = CAST(x'ff' AS TEXT)"), "damaged"),
         (lambda file: file.write_bytes(b""), "damaged"),
         (lambda file: file.write_bytes(file.read_bytes()[:9000]), "damaged"),
@@ -70,6 +71,15 @@ def test_unreadable_facts_are_not_overwritten_or_passed_as_sound(change, tmp_pat
     with pytest.raises(StoreError, match="--replace"):
         ingest(dump, train=False)
     assert file.read_bytes() == before
+
+
+def test_a_failed_look_up_is_blamed_on_the_facts_only_if_they_are_damaged(tmp_path):
+    file = ingest(shaped("folder", tea_site(), tmp_path), train=False).site.facts_file
+    with pytest.raises(KeyError), Facts(file) as facts:
+        facts.titles([1])[1]
+    overwrite(-4096)(file)
+    with pytest.raises(StoreError, match="damaged"), Facts(file):
+        raise KeyError(10)
 
 
 def test_opening_creates_no_file():
