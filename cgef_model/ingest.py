@@ -11,8 +11,8 @@ from pathlib import Path
 from cgef_model.errors import CgefError, NotFoundError, SourceError, StoreError
 from cgef_model.progress import Progress, silent
 from cgef_model.replaced_site import clear_replaced_site
-from cgef_model.settings import Settings
-from cgef_model.sites import SiteInfo, clear_leftovers, site_info
+from cgef_model.settings import Settings, make_settings
+from cgef_model.sites import SiteInfo, clear_leftovers, site_info, with_present_encoder
 from cgef_model.sources.dump import Dump
 from cgef_model.sources.hosts import host_in, link_host
 from cgef_model.store.facts import Facts
@@ -160,7 +160,7 @@ def _store(
 def _train(site: Site, settings: Settings | None, progress: Progress) -> ModelCard:
     from cgef_model.training.train import train
 
-    return train(site, settings, progress)
+    return train(site, with_present_encoder(site, settings or make_settings()), progress)
 
 
 def _notices(site: Site, info: SiteInfo, is_new: bool, model_problem: str | None) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """Describe and remove the stored sites."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cgef_model.errors import StoreError
+from cgef_model.settings import Settings
 from cgef_model.store.facts import COUNTS, Facts
 from cgef_model.store.lock import writing
 from cgef_model.store.model_card import ModelCard, read_card
@@ -47,6 +48,12 @@ def site_info(site: Site) -> SiteInfo:
         model_problem=problem,
         **{key: meta[key] for key in (*COUNTS, "data_until", "dump_until")},
     )
+
+
+def with_present_encoder(site: Site, settings: Settings) -> Settings:
+    """Unless an encoder is named, keep to the present model's: its vectors are cached, and it needs no download."""
+    card = site_info(site).model
+    return replace(settings, encoder=card.settings["encoder"]) if card and not settings.encoder else settings
 
 
 def remove_site(site: Site) -> None:

@@ -1,12 +1,15 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from cgef_model.errors import SourceError, StoreError, TrainingError
 from cgef_model.ingest import ingest
+from cgef_model.settings import make_settings
 from cgef_model.sites import remove_site, site_info
 from cgef_model.store.lock import writing
+from cgef_model.store.model_card import read_card
 from cgef_model.store.notes import Notes
 from cgef_model.store.site import Site, find_site, list_sites
 from tests.dump_shapes import HOST, shaped, tea_site
@@ -53,6 +56,14 @@ def test_a_mistyped_file_name_gets_a_suggestion(dump):
 def test_senseless_sources(source):
     with pytest.raises(SourceError):
         ingest(source)
+
+
+@pytest.mark.parametrize(("named", "used"), [({}, "the-present-one"), ({"encoder": "another"}, "another")])
+def test_a_newer_dump_keeps_the_encoder_unless_one_is_named(dump, trained_demo, monkeypatch, named, used):
+    card = replace(read_card(trained_demo), settings={"encoder": "the-present-one"})
+    monkeypatch.setattr("cgef_model.sites.read_card", lambda site: card)
+    monkeypatch.setattr("cgef_model.training.train.train", lambda site, settings, progress: settings.encoder)
+    assert ingest(dump, settings=make_settings(**named)).trained == used
 
 
 def test_a_second_writer_is_told(dump):

@@ -111,15 +111,14 @@ def train(
       cgef train --model paper --set layers=2 --seed 1
     """
     import cgef_model
+    from cgef_model.sites import with_present_encoder
     from cgef_tui.cli.progress import progress_bars
     from cgef_tui.cli.site_views import info_json, next_command, show_sentences
     from cgef_tui.summaries import training_sentences
 
     values = chosen_values(assignments, seed=seed, encoder=encoder, fine_tune=fine_tune, epochs=epochs, since=since)
     chosen = cgef_model.find_site(site)
-    if present := cgef_model.site_info(chosen).model:
-        values.setdefault("encoder", present.settings["encoder"])
-    settings = chosen_settings(model, values)
+    settings = with_present_encoder(chosen, chosen_settings(model, values))
     with progress_bars() as progress:
         card = cgef_model.train(chosen, settings, progress)
     if as_json:
