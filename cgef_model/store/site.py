@@ -53,8 +53,14 @@ def find_site(name: str | None = None) -> Site:
         matches = matches or [site for site in sites if site.name.startswith(f"{wanted}.")]
     if len(matches) == 1:
         return matches[0]
-    problem = f"There is no single site called {name!r}" if name else "There are several sites"
-    raise NotFoundError(f"{problem}. Give one of these with --site: {', '.join(site.name for site in sites)}")
+    if name and not matches:
+        raise NotFoundError(f"There is no site called {name!r}. The sites are: {_names(sites)}")
+    problem = f"Several sites' names begin with {name!r}" if name else "There are several sites"
+    raise NotFoundError(f"{problem}. Give one of these with --site: {_names(matches or sites)}")
+
+
+def _names(sites: list[Site]) -> str:
+    return ", ".join(site.name for site in sites)
 
 
 def make_current(site: Site) -> None:

@@ -36,9 +36,8 @@ def explanation_view(explanation: Explanation, rank: int | None, ranked: int) ->
     expert = explanation.expert
     place = f" is number {rank:,} of {ranked:,}" if rank else ""
     yield Paragraph(link(expert.name, expert.url, "bold") + Text(f" ({expert.user_id}){place}") + _address(expert.url))
-    terms = (f"{'-' if part < 0 else '+'} {name} {abs(part):.3f}" for name, part in explanation.parts.items())
-    parts = " ".join(terms).removeprefix("+ ")
-    yield Paragraph(Text(f"Score {explanation.score:.3f} = {parts}"))
+    parts = ", ".join(f"{name} {part:+.3f}" for name, part in explanation.parts.items())
+    yield Paragraph(Text(f"Score {explanation.score:.3f}: {parts}"))
     direct = [path for path in explanation.paths if path.hops == 1]
     indirect = [path for path in explanation.paths if path.hops > 1]
     yield from ("", _branches("First-order paths: their own answers", direct, "None add to this score."))
