@@ -8,8 +8,12 @@
 Each name loads on first use, so importing the package costs nothing. The library never prints.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+# ONNX Runtime stores a device id and starts its uploader as it is imported, before any call can turn that off.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from cgef_model.demo import ingest_demo

@@ -77,3 +77,12 @@ def test_a_whole_question_is_answered_offline_without_torch(demo_site, command, 
     loaded = loaded_by_command(*command, DEMO_QUESTION)
     assert "onnxruntime" in loaded
     assert not loaded & {*TORCH_STACK, *unneeded, "textual", "httpx", "lxml", "py7zr", "onnx", "huggingface_hub"}
+
+
+def test_asking_leaves_no_telemetry_in_the_users_home(demo_site, tmp_path, monkeypatch):
+    """ONNX Runtime uploads from native code, which the watch on sockets cannot see. Its device id and queue show."""
+    for name in "ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    loaded_by_command("suggest", DEMO_QUESTION)
+    assert list(tmp_path.rglob("*")) == []
