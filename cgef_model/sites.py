@@ -1,6 +1,7 @@
 """Describe and remove the stored sites."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -69,9 +70,16 @@ def remove_site(site: Site) -> None:
 
 def clear_leftovers() -> None:
     """Delete what killed runs left behind, of any site."""
-    for folder in [*home().glob(f"sites/*/{STAGING}"), *home().glob("sites/*/training")]:
-        try:
-            with writing(Site(folder.parent.name, folder.parent)):
-                shutil.rmtree(folder, ignore_errors=True)
-        except StoreError:
-            continue  # that one is still running
+    for site in (Site(folder.name, folder) for folder in home().glob("sites/*/")):
+        if _leftovers(site):
+            with suppress(StoreError), writing(site):  # a site that is locked is still at work
+                for folder in _leftovers(site):
+                    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _leftovers(site: Site) -> list[Path]:
+    found = [*site.folder.glob(STAGING), *site.folder.glob("training")]
+    with suppress(StoreError, OSError):  # without a readable card, any of the models may be the one in use
+        card = read_card(site)
+        found += [folder for folder in site.folder.glob("models/*") if card is None or folder.name != card.folder]
+    return found

@@ -95,6 +95,14 @@ def test_leftovers_of_any_killed_ingest_are_cleared(dump):
     assert not abandoned.exists()
 
 
+def test_a_half_written_model_is_cleared_and_the_one_in_use_is_not(dump, demo_site):
+    models = demo_site.folder / "models"
+    in_use = list(models.iterdir())
+    (models / "half" / "encoder").mkdir(parents=True)
+    ingest(dump, train=False)
+    assert list(models.iterdir()) == in_use
+
+
 def test_a_data_folder_that_cannot_be_made(dump, monkeypatch):
     monkeypatch.setenv("CGEF_HOME", str(dump))
     with pytest.raises(StoreError, match="CGEF_HOME"):
