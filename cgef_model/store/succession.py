@@ -1,6 +1,7 @@
 """Whether a dump may take the place of the stored facts, and what of them outlives it."""
 
 import sqlite3
+from collections.abc import Sequence
 
 from cgef_model.errors import SourceError
 from cgef_model.store.facts import Facts
@@ -15,18 +16,24 @@ class NeedsReplaceError(SourceError):
     """The dump is sound, but storing it would throw away facts."""
 
 
-def is_same_site(new: Facts, old: Facts) -> bool:
-    """Whether posts with equal ids were made at the same time.
+def same_moment(one: int, other: int) -> bool:
+    return abs(one - other) < _MINUTE
 
-    Most must agree, since a site and its meta open in the same minute, and both number their posts from 1.
-    """
+
+def most_agree(agreements: Sequence[bool]) -> bool:
+    """One is not enough, since a site and its meta open in the same minute, and both number their posts from 1."""
+    return 2 * sum(agreements) > len(agreements)
+
+
+def is_same_site(new: Facts, old: Facts) -> bool:
+    """Whether posts with equal ids were made at the same time."""
     agreements = []
     for table in "questions", "answers":
         (start,) = max(facts.select(f"SELECT ifnull(min(id), 0) FROM {table}")[0] for facts in (new, old))
         sample = f"SELECT id, created FROM {table} WHERE id >= ? ORDER BY id LIMIT {_SAMPLE}"
         ours, theirs = dict(new.select(sample, start)), dict(old.select(sample, start))
-        agreements += [abs(ours[id] - theirs[id]) < _MINUTE for id in ours.keys() & theirs.keys()]
-    return 2 * sum(agreements) > len(agreements)
+        agreements += [same_moment(ours[id], theirs[id]) for id in ours.keys() & theirs.keys()]
+    return most_agree(agreements)
 
 
 def is_older(new: Facts, old: Facts) -> bool:

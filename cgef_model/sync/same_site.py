@@ -4,8 +4,7 @@ from cgef_model.errors import SourceError
 from cgef_model.sources.api import questions_by_id
 from cgef_model.sources.api_client import PAGE_SIZE, ApiClient
 from cgef_model.store.facts import Facts
-
-_MINUTE = 60  # spreadsheets drop the seconds
+from cgef_model.store.succession import most_agree, same_moment
 
 
 def host_of(facts: Facts) -> str:
@@ -19,11 +18,11 @@ def check_same_site(client: ApiClient, facts: Facts) -> None:
     ids = [id for (id,) in facts.select("SELECT id FROM questions ORDER BY id")]
     stored = facts.questions(ids[:: max(1, -(-len(ids) // PAGE_SIZE))])
     agreements = [
-        abs(question.created - stored[question.id].created) < _MINUTE or question.title == stored[question.id].title
+        same_moment(question.created, stored[question.id].created) or question.title == stored[question.id].title
         for question in questions_by_id(client, stored)
         if question.id in stored
     ]
-    if 2 * sum(agreements) <= len(agreements):
+    if not most_agree(agreements):
         raise SourceError(
             f"The stored questions are not those of {client.host}, so nothing was changed. {_how_to_set_host(facts)}"
         )
