@@ -1,6 +1,7 @@
 """Find the table in a file that a spreadsheet or pandas may have saved: its separator, header and rows."""
 
 import csv
+import io
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -36,14 +37,21 @@ class Table:
 
 
 def read_text(file: BinaryIO, name: str) -> str:
-    data = file.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
+    if _bytes_left(file) > MAX_FILE_BYTES or len(data := file.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
         raise SourceError(f"{name} is over {MAX_FILE_BYTES >> 30} GB, the limit for a table.")
     with suppress(UnicodeDecodeError):
         text = guess_bytes(data)[0].removeprefix("\ufeff")
         if "\0" not in text[:12]:
             return text
     raise SourceError(f"{name} is not readable text. From a spreadsheet, save it as CSV in UTF-8.")
+
+
+def _bytes_left(file: BinaryIO) -> int:
+    """Without reading them. A pipe cannot say, and gives 0."""
+    if not file.seekable():
+        return 0
+    here, end = file.tell(), file.seek(0, io.SEEK_END)
+    return end - file.seek(here)
 
 
 def lines(text: str) -> Iterator[str]:

@@ -173,3 +173,11 @@ def test_a_real_export_equals_its_dump(shared):
     assert len(export["questions"]) == 2151
     for part in "questions", "answers", "edges", "meta":
         assert export[part] == dump[part]
+
+
+def test_a_file_over_the_limit_is_refused_unread(monkeypatch):
+    monkeypatch.setattr(csv_table, "MAX_FILE_BYTES", 10)
+    file = io.BytesIO(b"Id,Title\n1,Tea\n")
+    with pytest.raises(SourceError, match="the limit for a table"):
+        csv_table.read_text(file, "posts.csv")
+    assert file.tell() == 0
