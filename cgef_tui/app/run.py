@@ -1,12 +1,12 @@
 """Start the app."""
 
+import gc
 import os
 import sys
 import threading
 
 from cgef_model.errors import NotFoundError
 from cgef_model.store.site import Site, find_site, list_sites
-from cgef_tui.app.application import CgefApp
 
 _PATIENCE = 0.5  # seconds to wait for a desk after quitting
 
@@ -21,7 +21,15 @@ def first_site(name: str | None) -> Site | None:
         return next(iter(list_sites()), None)
 
 
+def collect_garbage_less_often() -> None:
+    """At Python's default pace, the collector slows the start, and its full passes stall typing."""
+    gc.set_threshold(50_000)
+
+
 def run_app(site_name: str | None) -> None:
+    collect_garbage_less_often()
+    from cgef_tui.app.application import CgefApp
+
     app = CgefApp(first_site(site_name))
     app.run()
     for thread in threading.enumerate():

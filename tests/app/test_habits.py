@@ -117,7 +117,8 @@ def test_the_first_frame_needs_no_numpy():
     script = """
 import sys
 from cgef_model import Site
-from cgef_tui.app.run import CgefApp
+from cgef_tui.app import run
+from cgef_tui.app.application import CgefApp
 
 class Watched(CgefApp):
     def open_site(self, site):

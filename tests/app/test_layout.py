@@ -58,8 +58,8 @@ def test_the_picture_holds_the_selected_path_whole_at_every_width(reader):
     for width, height in ((42, 13), (63, 25), (78, 17), (107, 30), (200, 50)):
         for path in paths:
             diagram = Diagram("Why?", paths, Spot(path, 1), width, height)
-            picture = "\n".join(line.plain for line in diagram.lines)
-            assert {line.cell_length for line in diagram.lines} == {width}
+            picture = "\n".join("".join(piece.plain for piece in line) for line in diagram.lines)
+            assert {cell_len(line) for line in picture.split("\n")} == {width}
             assert len(diagram.lines) <= height
             assert {Spot(path, depth) for depth in range(path.hops + 1)} <= set(diagram.regions)
             assert all(wording.attention(each) in picture for each in path.attention)

@@ -18,6 +18,7 @@ from cgef_model import find_site
 from cgef_model.store.facts import Facts
 from cgef_tui.app.application import CgefApp
 from cgef_tui.app.memory import Typed
+from cgef_tui.app.run import collect_garbage_less_often
 from cgef_tui.app.widgets.cells import person_node
 
 CGEF = [sys.executable, "-c", "from cgef_tui.cli.main import run; run()"]
@@ -80,6 +81,7 @@ async def timed(app, act, done):
 
 
 async def in_the_app(site, titles):
+    collect_garbage_less_often()  # as `run_app` does
     app = CgefApp(site)
     ask = app.ask_screen
     async with app.run_test(size=(COLUMNS, LINES)) as pilot:

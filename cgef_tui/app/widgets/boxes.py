@@ -6,6 +6,8 @@ from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.reactive import Reactive
 from textual.suggester import Suggester
 from textual.widgets import Input
 
@@ -14,6 +16,8 @@ from cgef_model.text import one_line, split_tags
 
 class Box(Input):
     """A paste may hold control codes; they never reach the terminal."""
+
+    virtual_size = Reactive(Size())  # a box keeps its size, so a keystroke need not lay the screen out again
 
     def replace(self, text: str, start: int, end: int) -> None:
         super().replace(text if text.isprintable() else one_line(text), start, end)

@@ -1,9 +1,11 @@
 """Pieces of styled text. Whatever comes from a site goes through `text`, so it is never read as markup."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import accumulate, cycle
 
 from textual.content import Content
+from textual.geometry import Region
 from textual.widget import Widget
 
 from cgef_model.results import Expert, Node, PastAnswer, PastQuestion, Status
@@ -21,6 +23,7 @@ _PART_LOOKS = (("▇", "$accent"), ("▅", "$primary"), ("▃", "$success"), ("�
 _STATUS_STYLES: dict[Status, str] = {"open": MUTED, "solved": GOOD, "closed": WARNING, "duplicate": WARNING}
 
 
+@lru_cache(4096)  # most words stay from one keystroke to the next
 def text(words: str, style: str = "") -> Content:
     return Content.styled(one_line(words), style)
 
@@ -28,7 +31,9 @@ def text(words: str, style: str = "") -> Content:
 def fit(content: Content, width: int, right: bool = False) -> Content:
     """Exactly `width` cells."""
     spare = width - content.cell_length
-    if spare <= 0:
+    if spare == 0:
+        return content
+    if spare < 0:
         return content.truncate(max(width, 0), ellipsis=True)
     return content.pad_left(spare) if right else content.pad_right(spare)
 
@@ -55,11 +60,12 @@ def paragraphs(pieces: Iterable[Content]) -> Content:
 
 
 def frame(widget: Widget, title: Content | None = None, subtitle: Content | None = None) -> None:
-    """Label a pane's border. Textual draws the whole pane again even for the same words, so those are skipped."""
-    if title is not None and (widget.border_title or "") != title.markup:
-        widget.border_title = title
-    if subtitle is not None and (widget.border_subtitle or "") != subtitle.markup:
-        widget.border_subtitle = subtitle
+    """Label a pane's border. Textual's own setters draw the whole pane again, and this only the label's line."""
+    width, height = widget.outer_size
+    for name, label, y in ("_border_title", title, 0), ("_border_subtitle", subtitle, height - 1):
+        if label is not None and not label.is_same(getattr(widget, name) or Content()):
+            setattr(widget, name, label or None)
+            widget.refresh(Region(0, y, width, 1) - widget.content_offset)
 
 
 def tags(names: Iterable[str]) -> Content:

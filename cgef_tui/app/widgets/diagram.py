@@ -50,7 +50,7 @@ _ROOMIEST_FIRST = (
 
 
 class Diagram:
-    """`lines` is the picture, and `regions` says where each node is. The cursor's path is drawn with heavy frames."""
+    """`lines` is the picture, in pieces, and `regions` says where each node is. The cursor's path has heavy frames."""
 
     def __init__(self, title: str, paths: Sequence[Path], cursor: Spot, width: int, height: int) -> None:
         self.cursor = cursor
@@ -192,10 +192,10 @@ class Diagram:
         self._pieces[y][x] = content
         return Region(x, y, content.cell_length, 1)
 
-    def _line(self, y: int, width: int) -> Content:
-        pieces = {0: Content()} | {max(x, 0): piece for x, piece in self._pieces[y].items()}
+    def _line(self, y: int, width: int) -> list[Content]:
+        pieces = {0: Content()} | {max(x, 0): piece for x, piece in self._pieces[y].items() if x < width}
         starts = sorted(pieces)
-        return Content().join(fit(pieces[x], end - x) for x, end in zip(starts, [*starts[1:], width], strict=True))
+        return [fit(pieces[x], end - x) for x, end in zip(starts, [*starts[1:], width], strict=True)]
 
 
 def _role(spot: Spot) -> str:

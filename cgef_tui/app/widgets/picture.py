@@ -14,7 +14,7 @@ from textual.widget import Widget
 
 from cgef_model.results import Node, Path
 from cgef_tui import wording
-from cgef_tui.app.widgets.cells import centred, fit, text, wrap
+from cgef_tui.app.widgets.cells import centred, text, wrap
 from cgef_tui.app.widgets.diagram import Diagram
 from cgef_tui.app.widgets.lines import Lines
 from cgef_tui.app.widgets.path_tree import Spot, left_to_right
@@ -39,7 +39,7 @@ class Picture(Lines):
         self.paths: Sequence[Path] = ()
         self.cursor: Spot | None = None
         self.empty = Content()
-        self._lines: list[Content] | None = None
+        self._lines: list[list[Content]] | None = None
         self._drawn_at = Size()
 
     @property
@@ -54,17 +54,17 @@ class Picture(Lines):
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        if self._lines is None or self._drawn_at != self.size:
-            self._lines, self._drawn_at = self._draw(), self.size
-        line = self._lines[y] if y < len(self._lines) else Content()
-        return self.strip(fit(line, self.size.width), self.visual_style)
+        width, _ = size = self.size
+        if self._lines is None or self._drawn_at != size:
+            self._lines, self._drawn_at = self._draw(), size
+        return self.strip(self._lines[y] if y < len(self._lines) else [Content.blank(width)], self.visual_style, width)
 
-    def _draw(self) -> list[Content]:
+    def _draw(self) -> list[list[Content]]:
         if diagram := self.diagram():
             return diagram.lines
         width, height = self.size
-        lines = [centred(line.rstrip(), width) for line in self.empty.wrap(max(min(width - 4, 56), 2))]
-        return [Content()] * ((height - len(lines)) // 2) + lines
+        lines = [[centred(line.rstrip(), width)] for line in self.empty.wrap(max(min(width - 4, 56), 2))]
+        return [[Content.blank(width)]] * ((height - len(lines)) // 2) + lines
 
     def action_along(self, hops: int) -> None:
         if self.cursor and 0 <= self.cursor.depth + hops <= self.cursor.path.hops:

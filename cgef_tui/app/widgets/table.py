@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
@@ -15,6 +16,8 @@ from cgef_tui.app.widgets.cells import CHOSEN, MUTED, fit, text
 from cgef_tui.app.widgets.lines import Lines
 
 Item = TypeVar("Item")
+
+_GAP, _THUMB = Content(" "), text("▕", MUTED)
 
 
 @dataclass(frozen=True)
@@ -127,39 +130,50 @@ class Table(Lines, Generic[Item]):
     def on_resize(self) -> None:
         self.point_at(self.index)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """What every line needs is worked out once a frame."""
+        width, height = self.size
+        columns = [column for column in self.columns if width > column.needs]
+        spare = width - 1 - sum(column.width + 1 for column in columns)
+        shared = max(spare // max(sum(not column.width for column in columns), 1), 0)
+        self._widths = [(column, column.width or shared) for column in columns]
+        self._message_lines = [] if self.items else self.message.wrap(max(width - 2, 2))
+        self._thumb = self._scroll_thumb(height)
+        self._width = width
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        width, style = self.size.width - 1, self.visual_style
-        row, second = divmod(y - self._header_height, self._row_height)
+        style, margin, room = self.visual_style, _GAP, max(self._width - 2, 0)
+        header = self._header_height
+        row, second = divmod(y - header, self._row_height)
         index = self.top + row
         if not self.items:
-            lines = self.message.wrap(max(width - 1, 2))
-            line = lines[y].pad_left(1) if y < len(lines) else Content()
-        elif y < self._header_height:
-            line = self._cells(width, lambda column: column.title).pad_left(1).stylize(MUTED)
+            pieces = [fit(line, room) for line in self._message_lines[y : y + 1]]
+        elif y < header:
+            pieces = self._cells(lambda column: text(column.title, MUTED))
         elif index < len(self.items):
             item = self.items[index]
-            line = self.detail(item) if second and self.detail else self._cells(width, lambda column: column.cell(item))
+            pieces = [self.detail(item)] if second and self.detail else self._cells(lambda column: column.cell(item))
             if index == self.index:
-                style = self.get_visual_style("table--cursor")
-            line = text("▌", CHOSEN if self.has_focus else MUTED) + line if index == self.index else line.pad_left(1)
+                style, margin = self.get_visual_style("table--cursor"), text("▌", CHOSEN if self.has_focus else MUTED)
         else:
-            line = Content()
-        return self.strip(fit(line, width) + self._scroll_mark(y), style)
+            pieces = []
+        spare = room - sum(piece.cell_length for piece in pieces)
+        pieces = [*pieces, Content.blank(spare)] if spare >= 0 else [fit(Content().join(pieces), room)]
+        return self.strip([margin, *pieces, _THUMB if y in self._thumb else _GAP][: self._width], style, self._width)
 
-    def _scroll_mark(self, y: int) -> Content:
+    def _scroll_thumb(self, height: int) -> range:
         """Drawn here, since a real scrollbar would lay the screen out again for every new ranking."""
-        count, height = len(self.items), self.size.height
-        if count <= self._rows_in_view:
-            return Content(" ")
-        length = max(height * self._rows_in_view // count, 1)
-        start = self.top * (height - length) // (count - self._rows_in_view)
-        return Content.styled("▕" if start <= y < start + length else " ", MUTED)
+        count, in_view = len(self.items), self._rows_in_view
+        if count <= in_view:
+            return range(0)
+        length = max(height * in_view // count, 1)
+        start = self.top * (height - length) // (count - in_view)
+        return range(start, start + length)
 
-    def _cells(self, width: int, cell: Callable[[Column[Item]], Content | str]) -> Content:
-        columns = [column for column in self.columns if width >= column.needs]
-        spare = width - sum(column.width + 1 for column in columns)
-        shared = spare // max(sum(not column.width for column in columns), 1)
-        return Content(" ").join(
-            fit(text(content) if isinstance(content, str) else content, column.width or shared, column.right)
-            for column, content in zip(columns, map(cell, columns), strict=True)
-        )
+    def _cells(self, cell: Callable[[Column[Item]], Content | str]) -> list[Content]:
+        pieces = []
+        for column, width in self._widths:
+            content = cell(column)
+            pieces += [_GAP, fit(text(content) if isinstance(content, str) else content, width, column.right)]
+        return pieces[1:]
