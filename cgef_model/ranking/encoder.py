@@ -12,9 +12,14 @@ from typing import Any
 import numpy as np
 
 from cgef_model.errors import StoreError
+from cgef_model.store.checksum import checksum_of_files
 from cgef_model.store.history import Floats
 
 _BATCH_TOKENS = 384
+
+
+def encoder_checksum(folder: Path) -> int:
+    return checksum_of_files(folder / name for name in ("encoder.onnx", "weights.bin", "tokenizer.json"))
 
 
 class Encoder:
@@ -29,6 +34,7 @@ class Encoder:
         self.folder = folder
         self.fingerprint = f"{int(described['fingerprint'], 16):016x}"
         self.width = int(described["width"])
+        self._checksum = described["checksum"]
 
     def load(self) -> None:
         """Open the files now, so that they may be replaced while this encoder is in use."""
@@ -56,6 +62,21 @@ class Encoder:
 
     @cached_property
     def _runtime(self) -> tuple[Any, Any]:
+        try:
+            with ThreadPoolExecutor(1) as pool:
+                checksum = pool.submit(encoder_checksum, self.folder)
+                opened = self._open()
+                if checksum.result() != self._checksum:
+                    raise ValueError("its files fail their checksum")
+                return opened
+        except ImportError:
+            raise
+        except Exception as error:  # neither library has a narrower base class
+            raise StoreError(
+                f"The title encoder in {self.folder} is damaged ({error}). Make a new one: cgef train"
+            ) from error
+
+    def _open(self) -> tuple[Any, Any]:
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -65,10 +86,5 @@ class Encoder:
         # Optimising triples the time to load, and does not speed up a graph that is nearly all 8-bit products.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 4
-        try:
-            session = onnxruntime.InferenceSession(self.folder / "encoder.onnx", options, ["CPUExecutionProvider"])
-            return Tokenizer.from_file(str(self.folder / "tokenizer.json")), session
-        except Exception as error:  # neither library has a narrower base class
-            raise StoreError(
-                f"The title encoder in {self.folder} is damaged ({error}). Make a new one: cgef train"
-            ) from error
+        session = onnxruntime.InferenceSession(self.folder / "encoder.onnx", options, ["CPUExecutionProvider"])
+        return Tokenizer.from_file(str(self.folder / "tokenizer.json")), session

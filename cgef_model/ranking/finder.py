@@ -72,8 +72,8 @@ class Finder:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.facts.__exit__(kind, error, traceback)
 
     def close(self) -> None:
         self.facts.close()

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import zlib
 from collections.abc import Iterable
 from contextlib import closing
 from functools import cached_property
@@ -10,13 +9,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from cgef_model.records import Question, User
+from cgef_model.store.checksum import checksum_of
 from cgef_model.store.database import begin, damaged_facts, explained
 from cgef_model.store.history import History
 from cgef_model.store.history_cache import load_history
 
 COUNTS = ("questions", "answers", "answerers", "tags")
-
-_CHUNK_BYTES = 1 << 18
 
 
 def arrays_checksum(connection: sqlite3.Connection) -> int:
@@ -24,8 +22,7 @@ def arrays_checksum(connection: sqlite3.Connection) -> int:
     checksum = 0
     for (row,) in connection.execute("SELECT rowid FROM arrays ORDER BY name").fetchall():
         with connection.blobopen("arrays", "data", row, readonly=True) as blob:
-            while chunk := blob.read(_CHUNK_BYTES):
-                checksum = zlib.crc32(chunk, checksum)
+            checksum = checksum_of(blob, checksum)
     return checksum
 
 
@@ -63,11 +60,11 @@ class Facts:
 
     @cached_property
     def history(self) -> History:
-        self._verify_arrays()
         return self.history_since(0)
 
     def history_since(self, since: int) -> History:
         """Only the questions asked from this time on, with their answers."""
+        self._verify_arrays()
         try:
             with explained(self.file):
                 return load_history(self.connection, since)

@@ -1,8 +1,9 @@
 """The description of a site's model. Replacing this one file is what switches to a new model."""
 
 import json
+import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from cgef_model.errors import StoreError
@@ -42,6 +43,16 @@ class ModelCard:
     numbers: dict[str, float]  # scalars that the scorer needs
     folder: str  # under the site's models/
     arrays: Sequence[str] = ()  # the names of its .npy files
+    arrays_checksum: int = 0
+
+
+def card_text(card: ModelCard) -> str:
+    described = asdict(card)
+    return json.dumps({"format": FORMAT, "checksum": _checksum(described)} | described, indent=1)
+
+
+def _checksum(described: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(described, sort_keys=True).encode())
 
 
 def read_card(site: Site) -> ModelCard | None:
@@ -53,6 +64,8 @@ def read_card(site: Site) -> ModelCard | None:
                 f"The model of {site.name} was made by a newer cgef. "
                 f"Upgrade cgef, or replace it: cgef train --site {site.name}"
             )
+        if card.pop("checksum") != _checksum(card):
+            raise ValueError("model.json fails its checksum")
         curve = tuple(Epoch(**epoch) for epoch in card["curve"])
         return ModelCard(**card | {"curve": curve, "held_out": card["held_out"] and HeldOut(**card["held_out"])})
     except FileNotFoundError:

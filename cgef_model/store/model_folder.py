@@ -1,10 +1,9 @@
 """A trained model on disk: plain arrays and an ONNX encoder, in a folder that its card names. None of it is code."""
 
-import json
 import os
 import shutil
 import uuid
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,8 @@ from numpy.typing import NDArray
 from cgef_model.errors import NotFoundError
 from cgef_model.ranking.encoder import Encoder
 from cgef_model.settings import Settings, make_settings
-from cgef_model.store.model_card import FORMAT, ModelCard, damaged_model, read_card
+from cgef_model.store.checksum import checksum_of_files
+from cgef_model.store.model_card import ModelCard, card_text, damaged_model, read_card
 from cgef_model.store.site import Site
 
 
@@ -36,7 +36,9 @@ def load_model(site: Site) -> Model:
         raise NotFoundError(f"{site.name} has no model yet. Train one: cgef train --site {site.name}")
     folder = site.folder / "models" / Path(card.folder).name
     try:
-        files = {name: folder / f"{Path(name).name}.npy" for name in card.arrays}
+        files = _array_files(folder, card)
+        if checksum_of_files(files.values()) != card.arrays_checksum:
+            raise ValueError("its arrays fail their checksum")
         arrays = {name: np.asarray(np.load(file, mmap_mode="r", allow_pickle=False)) for name, file in files.items()}
         return Model(card, make_settings(card.model, **card.settings), arrays, Encoder(folder / "encoder"))
     except (OSError, ValueError, KeyError, EOFError) as error:
@@ -45,14 +47,16 @@ def load_model(site: Site) -> Model:
         raise damaged_model(site, error) from error
 
 
-def save_model(site: Site, card: ModelCard, arrays: dict[str, NDArray[Any]], encoder: Path) -> None:
+def save_model(site: Site, card: ModelCard, arrays: dict[str, NDArray[Any]], encoder: Path) -> ModelCard:
     """Write the folder, then switch to it in one step. Needs the site's write lock."""
     folder = site.folder / "models" / card.folder
     shutil.copytree(encoder, folder / "encoder")
-    for name, array in arrays.items():
-        np.save(folder / f"{name}.npy", array, allow_pickle=False)
+    files = _array_files(folder, card)
+    for name, file in files.items():
+        np.save(file, arrays[name], allow_pickle=False)
+    card = replace(card, arrays_checksum=checksum_of_files(files.values()))
     draft = folder / "model.json"
-    draft.write_text(json.dumps({"format": FORMAT} | asdict(card), indent=1), "utf-8")
+    draft.write_text(card_text(card), "utf-8")
     for file in filter(Path.is_file, folder.rglob("*")):
         with file.open("rb+") as written:
             os.fsync(written.fileno())
@@ -60,3 +64,8 @@ def save_model(site: Site, card: ModelCard, arrays: dict[str, NDArray[Any]], enc
     for other in folder.parent.iterdir():
         if other != folder:
             shutil.rmtree(other, ignore_errors=True)
+    return card
+
+
+def _array_files(folder: Path, card: ModelCard) -> dict[str, Path]:
+    return {name: folder / f"{Path(name).name}.npy" for name in card.arrays}

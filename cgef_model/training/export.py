@@ -13,7 +13,7 @@ import transformers
 from tokenizers import Tokenizer
 
 from cgef_model.errors import TrainingError
-from cgef_model.ranking.encoder import Encoder
+from cgef_model.ranking.encoder import Encoder, encoder_checksum
 from cgef_model.training.quantise import quantise_graph
 
 MAX_TOKENS = 128
@@ -76,7 +76,8 @@ def export_encoder(model: TitleModel, tokenizer: Any, folder: Path) -> Encoder:
     onnx.save(graph, folder / "encoder.onnx", save_as_external_data=True, location="weights.bin")
     with torch.no_grad():
         exact = torch.nn.functional.normalize(model(torch.tensor([plain_tokenizer.encode(_CHECK_TITLE).ids])))[0]
-    (folder / "encoder.json").write_text(json.dumps({"fingerprint": fingerprint.hexdigest(), "width": len(exact)}))
+    described = {"fingerprint": fingerprint.hexdigest(), "width": len(exact), "checksum": encoder_checksum(folder)}
+    (folder / "encoder.json").write_text(json.dumps(described))
     encoder = Encoder(folder)
     if not (agreement := float(encoder.encode([_CHECK_TITLE])[0] @ exact.numpy())) > 0.9:
         raise _unsuitable(f"the export has a cosine of only {agreement:.2f} with the original")

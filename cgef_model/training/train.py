@@ -47,7 +47,7 @@ def train(site: Site, settings: Settings | None = None, progress: Progress = sil
             served = Encoder(fitted.encoder) if fitted.encoder else encoder
             vectors = TitleVectors(site, served, facts, history, save=True, progress=progress)
             card = _describe(settings, facts, history, fitted, unfamiliar_below(vectors, len(history.question_ids)))
-            save_model(site, card, fitted.arrays, served.folder)
+            card = save_model(site, card, fitted.arrays, served.folder)
             forget_vectors(site, keep=(encoder, served))
         except OSError as error:
             raise StoreError(

@@ -26,9 +26,8 @@ def sync(
       cgef sync
       cgef sync --site beer --json
     """
-    from cgef_model.routing.notes_file import follow_up_json
-
     from cgef_model.routing.follow_up import follow_ups
+    from cgef_model.routing.notes_file import follow_up_json
     from cgef_model.store.facts import Facts
     from cgef_model.store.site import find_site
     from cgef_model.sync import sync as sync_site

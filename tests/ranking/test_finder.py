@@ -11,6 +11,7 @@ from cgef_model.errors import InputError, NotFoundError
 from cgef_model.evaluation.scratch import load_facts, records_before
 from cgef_model.records import Answer, Question, User
 from cgef_model.store.facts import Facts
+from cgef_model.store.model_folder import load_model, save_model
 from cgef_model.times import DAY, HOUR
 
 QUESTION = Query(DEMO_QUESTION)
@@ -39,10 +40,10 @@ def answered_questions(first_id, user_id, titles, start, score):
 
 @pytest.mark.parametrize("by", ["chance", "fit"])
 def test_every_walk_accounts_for_the_graph_and_topic_parts_but_the_own_vector(demo_site, by):
-    (users,) = demo_site.folder.glob("models/*/users.npy")
-    (layers,) = demo_site.folder.glob("models/*/layers.npy")
-    assert np.load(users).any()
-    np.save(layers, np.load(layers) * np.float32([0, 1, 1, 1])[:, None, None])
+    model = load_model(demo_site)
+    assert model.arrays["users"].any()
+    without_own = model.arrays | {"layers": model.arrays["layers"] * np.float32([0, 1, 1, 1])[:, None, None]}
+    save_model(demo_site, replace(model.card, folder="changed"), without_own, model.encoder.folder)
     with Finder(demo_site) as finder:
         asker = int(finder.history.user_ids[0])
         query = replace(QUESTION, tags=finder.history.tags_of(0), asker_id=asker)
