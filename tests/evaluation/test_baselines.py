@@ -91,6 +91,7 @@ def test_held_out_result_skips_the_unanswered_and_freezes_the_lists_at_the_cut()
     assert (fresh.questions, fresh.hit_at_5, fresh.best_list_mrr) == (2, 1, 0.5)
     assert fresh.mrr == pytest.approx((1 + 1 / 3) / 2)
     assert held_out_result(history, rows, lambda row: np.zeros(3), cut=START + 100 * DAY).best_list_mrr == 0
+    assert held_out_result(history, rows[:0], lambda row: np.zeros(3)) is None
 
 
 def test_held_out_result_names_the_list_that_knows_the_topic():

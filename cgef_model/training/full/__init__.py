@@ -56,7 +56,7 @@ def fit(job: Job, settings: FullSettings) -> Fitted:
 
         unseen = examples.rows >= newest[0]
         trial = adapted(examples.only(~unseen))
-        held_out = _measure(history, rehearsal, trial, newest, count // 4, _stage(job.progress, 80, 90, "held out"))
+        held_out = _measure(job, rehearsal, trial, newest, count // 4, _stage(job.progress, 80, 90, "held out"))
         # Each half is scored by weights that learned from the other, so that all of them can calibrate.
         crossed = np.where(
             unseen[:, None], scores_of(trial, examples), scores_of(adapted(examples.only(unseen)), examples)
@@ -82,8 +82,9 @@ def _split(history: History, held_out: float) -> tuple[Ints, Ints]:
 
 
 def _measure(
-    history: History, rehearsal: Rehearsal, weights: Weights, rows: Ints, most: int, report: Callable[[float], None]
-) -> HeldOut:
+    job: Job, rehearsal: Rehearsal, weights: Weights, rows: Ints, most: int, report: Callable[[float], None]
+) -> HeldOut | None:
+    history = job.history
     rows = rows[np.isin(rows, history.question_rows) & (history.asked[rows] > history.answered[0])][-most:]
     signals = rehearsal.signals([Case(row, int(history.asked[row])) for row in rows.tolist()])
     stream = enumerate(signals, 1)
@@ -95,7 +96,7 @@ def _measure(
         return availability + terms.sum(axis=0)
 
     with closing(signals):
-        return held_out_result(history, rows, score)
+        return held_out_result(history, rows, score, vectors=job.vectors)
 
 
 def _stage(progress: Progress, start: int, stop: int, detail: str) -> Callable[[float], None]:

@@ -86,7 +86,7 @@ def _newest(history: History, share: float) -> tuple[int, Ints]:
 
 def _search(
     job: Job, settings: PaperSettings, titles: Tensor, cut: int, rows: Ints
-) -> tuple[tuple[Epoch, ...], int, HeldOut]:
+) -> tuple[tuple[Epoch, ...], int, HeldOut | None]:
     """Learn from the facts before `cut`. Return the curve, the best number of epochs, and the result there."""
     history = job.history
     learner = _start(job, history.before(cut), titles, settings)
@@ -102,7 +102,7 @@ def _search(
         if not best or mrr > curve[best - 1].held_out_mrr:
             best, best_score = len(curve), score
         detail = f"held-out MRR {mrr:.3f}"
-    return tuple(curve), best, held_out_result(history, rows, best_score, cut)
+    return tuple(curve), best, held_out_result(history, rows, best_score, cut, job.vectors)
 
 
 @torch.no_grad()
