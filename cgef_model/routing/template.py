@@ -27,6 +27,7 @@ No obligation at all, and just say if you'd rather not be asked again. Thanks!
 
 FIELDS = ("name", "question", "question_title", "question_url", "answer", "answer_title", "answer_url", "tags")
 _FIELD = re.compile(r"\{+\s*([^{}]*?)\s*\}+|[{}]")
+_TITLE_THEN_STOP = re.compile(r"(\{+\s*(question|answer)(?:_title)?\s*\}+)[.?](?=\s|$)", re.IGNORECASE)
 
 
 class Cited(NamedTuple):
@@ -74,7 +75,7 @@ def fill(
     kept = [line for line in lines if answer or not any(each.startswith("answer") for each in _fields(line))]
     if not kept:
         raise InputError(f"{name} has no good answer, and every line of the template cites one. Give it its own line.")
-    template = " ".join(kept)
+    template = _without_second_stops(" ".join(kept), {"question": question, "answer": answer})
     # The site matches a mention against the name without its spaces, and before any Markdown is read.
     values = {"name": f"@{''.join(name.split())}" if mention else _literal(name), "tags": _literal(", ".join(tags))}
     if mention and "name" not in _fields(template):
@@ -94,6 +95,16 @@ def fill(
 def comment_length(text: str) -> int:
     """As a browser counts: an emoji is two."""
     return len(text.encode("utf-16-le")) // 2
+
+
+def _without_second_stops(template: str, posts: dict[str, Cited | None]) -> str:
+    """Most titles end in a question mark, which then ends the sentence too."""
+
+    def mend(found: re.Match[str]) -> str:
+        post = posts[found[2].lower()]
+        return found[1] if post and post.title.endswith(("?", found[0][-1])) else found[0]
+
+    return _TITLE_THEN_STOP.sub(mend, template)
 
 
 def _post_fields(kind: str, post: Cited, longest: int) -> dict[str, str]:

@@ -20,6 +20,12 @@ def test_the_default_links_both_posts():
     assert "[How?](https://x.example/a/2)" in text
 
 
+def test_a_title_that_ends_a_sentence_gets_no_second_stop():
+    template = "See {question_title}? You wrote {answer_title}. {answer_url}."
+    assert filled(template) == "See Why? You wrote How? https://x.example/a/2."
+    assert filled(template, question=Cited("Tea.", None), answer=Cited("Pots", "u")) == "See Tea.? You wrote Pots. u."
+
+
 def test_a_template_saved_on_windows_is_read_like_any_other():
     assert (
         filled("\ufeff# note\r\n{ Name }:\r\n\r\n{{question_url}}  ({tags})\r\n")
