@@ -23,7 +23,7 @@ from cgef_tui.app.jobs import TITLES, Job, Kind
 from cgef_tui.app.keys import KeyCommands, key
 from cgef_tui.app.memory import Typed, save_theme, saved_theme
 from cgef_tui.app.screens.ask import AskScreen
-from cgef_tui.app.screens.page import Page
+from cgef_tui.app.screens.page import WIDE, Page
 from cgef_tui.app.themes import DARK, TERMINAL, THEMES
 from cgef_tui.app.type_ahead import TypeAheadApp
 from cgef_tui.app.widgets.cells import CHOSEN, MUTED, WARNING, dotted, text
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-WIDE = 110  # columns from which panes stand side by side
 LOOK_EVERY = 1.0  # seconds between looks for new data
 
 

@@ -29,7 +29,7 @@ from cgef_model.routing.gaps import Gaps, find_gaps
 from cgef_model.routing.question_lookup import find_question, query_for, query_of
 from cgef_model.sites import SiteInfo, site_info
 from cgef_model.store.facts import Facts
-from cgef_model.store.notes import muted_ids
+from cgef_model.store.notes import Mute, Notes, muted_ids
 from cgef_model.store.site import Site
 from cgef_model.text import split_tags
 from cgef_tui import wording
@@ -118,7 +118,9 @@ class Reader:
         return thread_of(self._catalogue, question_id)
 
     def profile(self, user_id: int) -> Profile:
-        return profile_of(self._catalogue, user_id)
+        profile, muted = profile_of(self._catalogue, user_id), muted_ids(self.site)
+        company = tuple(each for each in profile.co_answerers if each.expert.user_id not in muted)
+        return replace(profile, co_answerers=company)
 
     def people(self, words: str) -> list[Expert]:
         """The person with this id or profile link, then those whose name holds the words."""
@@ -129,8 +131,8 @@ class Reader:
             exact = {}
         return [*exact.values(), *(each for each in named if each.user_id not in exact)]
 
-    def is_muted(self, user_id: int) -> bool:
-        return user_id in muted_ids(self.site)
+    def mute_of(self, user_id: int) -> Mute | None:
+        return next((mute for mute in Notes(self.site).mutes() if mute.user_id == user_id), None)
 
     def draft(self, query: Query, suggestion: Suggestion) -> Draft:
         return draft_for(self.finder, query, suggestion)

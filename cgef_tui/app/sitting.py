@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from cgef_model.results import Expert, PastQuestion
 from cgef_model.routing.results import Backlog, BacklogItem, BacklogOptions
-from cgef_model.store.notes import Notes
+from cgef_model.store.notes import Notes, muted_ids
 
 BATCH = 500  # newest questions ranked at first, which keeps a large site quick
 _AGES: dict[str, tuple[float, float | None]] = {
@@ -25,6 +25,31 @@ class Deed:
     words: str
     do: Callable[[Notes], object]
     undo: Callable[[Notes], object]
+
+    def outcome(self, undone: bool) -> str:
+        return f"Undone: {self.words}." if undone else f"{self.words}. z undoes it."
+
+
+def asking(question: PastQuestion, expert: Expert) -> Deed:
+    return _noting(
+        question,
+        f"Marked {expert.name} as asked",
+        lambda notes: notes.ask(question.id, expert.user_id, expert.name, question.title),
+        lambda notes: notes.unask(question.id, expert.user_id),
+    )
+
+
+def _noting(
+    question: PastQuestion, words: str, add: Callable[[Notes], object], remove: Callable[[Notes], object]
+) -> Deed:
+    """`add` says whether the note is new. One that was made elsewhere meanwhile is not this deed's to remove."""
+    is_new = False
+
+    def do(notes: Notes) -> None:
+        nonlocal is_new
+        is_new = bool(add(notes))
+
+    return Deed(question.id, words, do, lambda notes: is_new and remove(notes))
 
 
 @dataclass
@@ -51,20 +76,12 @@ class Sitting:
             strengths.setdefault(item.question.id, item.experts[0].strength if item.experts else 0)
         return sorted(backlog.items, key=lambda item: -strengths[item.question.id])
 
-    def asking(self, question: PastQuestion, expert: Expert) -> Deed:
-        return Deed(
-            question.id,
-            f"Marked {expert.name} as asked",
-            lambda notes: notes.ask(question.id, expert.user_id, expert.name, question.title),
-            lambda notes: notes.unask(question.id, expert.user_id),
-        )
-
     def muting(self, question: PastQuestion, expert: Expert) -> Deed:
         self.drafted = {id: each for id, each in self.drafted.items() if each != expert}
-        return Deed(
-            question.id,
+        return _noting(
+            question,
             f"Muted {expert.name} everywhere",
-            lambda notes: notes.mute(expert.user_id, expert.name),
+            lambda notes: expert.user_id not in muted_ids(notes.site) and notes.mute(expert.user_id, expert.name),
             lambda notes: notes.unmute(expert.user_id),
         )
 

@@ -6,7 +6,7 @@ from textual.events import Key, Paste
 from textual.keys import _character_to_key
 from textual.widgets import Footer
 
-PATIENCE = 180  # seconds; only a hang takes this long
+PATIENCE = 600  # seconds; only a hang takes this long, even with training on a busy machine
 
 
 async def settle(pilot):

@@ -154,8 +154,8 @@ class FixedReader:
     def people(self, words):
         return [self.expert(n) for n, name in enumerate(self.names) if words.lower() in name.lower()]
 
-    def is_muted(self, user_id):
-        return False
+    def mute_of(self, user_id):
+        return None
 
     def draft(self, query, suggestion):
         words = f"Hello {suggestion.expert.name}, you once answered something close to “{query.title}”. Could you look?"

@@ -7,10 +7,12 @@ import threading
 import pytest
 
 from cgef_model.demo import DEMO_QUESTION
+from cgef_model.store.notes import Notes
 from cgef_tui import wording
 from cgef_tui.app.application import CgefApp
 from cgef_tui.app.screens.profile import ProfileScreen
 from cgef_tui.app.screens.question import QuestionScreen
+from cgef_tui.app.widgets.cells import person_node
 from tests.app.driving import paste, press, settle, shown
 from tests.app.fixed_results import FixedReader, fixed_app
 
@@ -30,7 +32,11 @@ async def test_ranking_and_paths_equal_the_command_line(demo_site, cgef):
         await paste(pilot, DEMO_QUESTION)
         assert ranking(app) == cli_ranking(cgef)
 
-        await press(pilot, "tab", "s", "o", "u", "enter", "j")
+        await press(pilot, "tab", "s", "o", "u")
+        assert app.ask_screen.ranked.query.tags == ()  # a half-typed tag is not yet an unknown one
+        await press(pilot, "escape")
+        assert app.ask_screen.ranked.query.tags == ("sou",)
+        await press(pilot, "t", "enter", "j")
         assert app.ask_screen.tag_box.value == "sourdough"
         assert ranking(app) == cli_ranking(cgef, "--tag", "sourdough")
         second = app.ask_screen.experts.table.items[1].expert
@@ -92,6 +98,15 @@ async def test_walking_the_graph_and_coming_back(demo_site):
         assert app.ask_screen.ranked.question == similar
         assert not answerers & {id for id, _ in ranking(app)}
 
+        before = ranking(app)
+        await press(pilot, "j", "a")
+        assert [(each.question_id, each.user_id) for each in Notes(demo_site).requests()] == [
+            (similar.id, before[1][0])
+        ]
+        assert before[1][0] not in dict(ranking(app))
+        await press(pilot, "z")
+        assert (Notes(demo_site).requests(), ranking(app)) == ([], before)
+
 
 async def test_finding_and_muting_a_person(demo_site):
     app = CgefApp(demo_site)
@@ -105,8 +120,20 @@ async def test_finding_and_muting_a_person(demo_site):
             assert words in shown(app)
         await press(pilot, "m")
         assert "muted" in shown(app)
-        await press(pilot, "escape")
+        await press(pilot, "tab", "enter")
+        assert app.screen.person.id != first.user_id
+        assert first.user_id not in [each.expert.user_id for each in app.screen.company.items]
+        await press(pilot, "escape", "escape")
         assert first.user_id not in dict(ranking(app))
+
+        mute = Notes(demo_site).mute(first.user_id, first.name, until=4_102_444_800, reason="[b]on leave")
+        app.explore(person_node(first))
+        await settle(pilot)
+        await press(pilot, "m")
+        assert "press m again to unmute (muted until 2100-01-01) · [b]on leave" in shown(app)
+        assert Notes(demo_site).mutes() == [mute]
+        await press(pilot, "m")
+        assert Notes(demo_site).mutes() == []
 
 
 async def test_a_late_result_never_replaces_a_newer_one():

@@ -2,9 +2,12 @@
 
 import json
 
+from cgef_model import Site
 from cgef_model.store.notes import Notes, muted_ids
 from cgef_tui.app.application import CgefApp
+from cgef_tui.app.sitting import Sitting, asking
 from tests.app.driving import press, settle, shown
+from tests.app.fixed_results import FixedReader
 
 
 def proposals(app):
@@ -58,6 +61,19 @@ async def test_working_through_the_backlog(demo_site, cgef):
         assert requests(demo_site) == [(first.question.id, expert.user_id)]
 
 
+def test_undo_leaves_a_note_that_was_made_elsewhere():
+    reader, notes = FixedReader(None), Notes(Site.named("tea"))
+    question, expert = reader.question(0), reader.expert(0)
+    notes.site.folder.mkdir(parents=True)
+    notes.ask(question.id, expert.user_id, expert.name, question.title, asked=1)
+    notes.mute(expert.user_id, expert.name, until=4_102_444_800, reason="on leave")
+    before = notes.requests(), notes.mutes()
+    for deed in asking(question, expert), Sitting().muting(question, expert):
+        deed.do(notes)
+        deed.undo(notes)
+    assert (notes.requests(), notes.mutes()) == before
+
+
 async def test_from_a_gap_to_its_people_and_its_backlog(demo_site):
     app = CgefApp(demo_site)
     async with app.run_test(size=(80, 24)) as pilot:
@@ -65,6 +81,7 @@ async def test_from_a_gap_to_its_people_and_its_backlog(demo_site):
         await press(pilot, "escape", "3")
         gap = app.screen.table.current
         assert f"{gap.unanswered} of {gap.questions}" in shown(app)
+        assert f"↳ {gap.tag}: {gap.summary}"[:70].rstrip() in shown(app)
         await press(pilot, "enter")
         assert f"Who knows · {gap.tag}" in shown(app)
         assert app.screen.table.items

@@ -75,3 +75,32 @@ def test_a_high_order_path_is_on_show_however_small():
 def test_the_bar_is_shared_among_the_parts_that_raise_the_score():
     assert split_bar(0.8, {"a": 3, "b": -2, "c": 1}, 10).plain == "▇▇▇▇▇▇▃▃··"
     assert split_bar(0.5, {"only": 1}, 4).plain == "▇▇··"
+    assert split_bar(0.5, {"a": -1, "b": 0}, 4).plain == "──··"
+
+
+async def test_a_long_title_scrolls_in_its_box():
+    app = fixed_app()
+    async with app.run_test(size=(80, 24)) as pilot:
+        await paste(pilot, f"First {'and so on ' * 12}last")
+        assert "on last" in lines(app)[2]
+        await press(pilot, "enter")
+        assert "First and" in lines(app)[2]
+        await press(pilot, "/")
+        assert "on last" in lines(app)[2]
+        await press(pilot, "home")
+        assert "First and" in lines(app)[2]
+
+
+async def test_lists_and_the_picture_follow_a_change_of_theme():
+    def looks():
+        return [(each.text, each.style) for strip in app.screen._compositor.render_strips()[5:-1] for each in strip]
+
+    pictures = []
+    for _ in range(2):  # the second app starts in the theme that the first changed to
+        app = fixed_app()
+        async with app.run_test(size=(120, 36)) as pilot:
+            await paste(pilot, "Why bitter?")
+            app.theme = "cgef-light"
+            await settle(pilot)
+            pictures.append(looks())
+    assert pictures[0] == pictures[1]

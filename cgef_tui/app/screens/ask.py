@@ -1,5 +1,6 @@
 """Type a question, see the experts, and see why."""
 
+from collections import defaultdict
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
@@ -10,6 +11,7 @@ from textual.content import Content
 from textual.widgets import Input
 
 from cgef_model.results import RankBy
+from cgef_model.store.site import Site
 from cgef_tui.app.keys import key
 from cgef_tui.app.memory import Typed, earlier_questions, remember_question
 from cgef_tui.app.screens.page import Page
@@ -21,6 +23,7 @@ from cgef_tui.app.widgets.why import Why
 
 if TYPE_CHECKING:
     from cgef_tui.app.reader import Ranked
+    from cgef_tui.app.sitting import Deed
 
 ACTIVE_WITHIN = (None, 365, 90, 30)  # days
 _INVITATION = paragraphs(
@@ -62,6 +65,8 @@ class AskScreen(Page):
         key("f", "toggle_fit", "By fit", "Rank by subject alone, or by the chance of an answer", show=True),
         key("w", "next_window", "Active", "Keep only people active within 365, 90 or 30 days"),
         key("d", "draft", "Draft", "Copy a message that asks the highlighted expert"),
+        key("a", "asked", "Asked", "Mark the highlighted expert as asked about the linked question"),
+        key("z", "undo", "Undo", "Undo the last asked"),
         key("escape", "leave", "Experts", "Go to the list of experts"),
     ]
 
@@ -76,6 +81,7 @@ class AskScreen(Page):
         self.ranked: Ranked | None = None
         self._recallable: list[Typed] = []  # what was being typed, then the earlier questions
         self._recalled = 0
+        self._requests: dict[Site | None, list[Deed]] = defaultdict(list)
 
     def body(self) -> ComposeResult:
         self.title_box.border_title, self.tag_box.border_title = "Question", "Tags"
@@ -107,16 +113,19 @@ class AskScreen(Page):
         self.rank()
 
     @on(Input.Blurred)
-    def left_box(self) -> None:
+    def left_box(self, event: Input.Blurred) -> None:
         self.tag_box.border_subtitle = ""
+        if event.input is self.tag_box and self.tag_box.completer.completed(self.tag_box.value):
+            self.rank()  # a tag that was left half typed now counts as it stands
 
     @on(Input.Submitted)
-    async def submitted(self) -> None:
-        await self.tag_box.complete()
+    def submitted(self) -> None:
+        self.tag_box.complete()
         self.action_leave()
 
     def rank(self, keep_place: bool = False) -> None:
-        typed, by, days, current = self.typed, self.by, self.active_within, self.experts.table.current
+        typed = self.typed._replace(tags=self.tag_box.settled.strip())
+        by, days, current = self.by, self.active_within, self.experts.table.current
         user_id = current.expert.user_id if current and keep_place else None
         self.workers.cancel_group(self, "why")
         if typed.title and not self.app.info:
@@ -236,3 +245,30 @@ class AskScreen(Page):
         ranked, current = self.ranked, self.experts.table.current
         if ranked and current:
             self.load(lambda reader: reader.draft(ranked.query, current), self.app.copy_draft, group="draft")
+
+    def action_asked(self) -> None:
+        from cgef_tui.app.sitting import asking
+
+        ranked, current = self.ranked, self.experts.table.current
+        if ranked and current and ranked.question:
+            self._write(asking(ranked.question, current.expert))
+        elif current:
+            self.notify("A request is about a question on the site. Paste its link or id in place of the title.")
+
+    def action_undo(self) -> None:
+        if requests := self._requests[self.app.desk and self.app.desk.site]:
+            self._write(requests[-1], undo=True)
+        else:
+            self.notify("There is nothing to undo.")
+
+    def _write(self, deed: "Deed", *, undo: bool = False) -> None:
+        from cgef_model.store.notes import Notes
+
+        requests = self._requests[self.app.desk and self.app.desk.site]
+
+        def written(_: object) -> None:
+            requests[:] = [each for each in requests if each is not deed] if undo else [*requests, deed]
+            self.notify(deed.outcome(undo), markup=False)
+            self.app.notes_changed()
+
+        self.load(lambda reader: (deed.undo if undo else deed.do)(Notes(reader.site)), written, group=None)

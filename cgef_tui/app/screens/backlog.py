@@ -23,7 +23,7 @@ from cgef_tui.app.memory import Typed
 from cgef_tui.app.screens.page import BACK, Page
 from cgef_tui.app.screens.picker import Picker
 from cgef_tui.app.screens.why import WhyScreen
-from cgef_tui.app.sitting import BATCH, Deed, Sitting
+from cgef_tui.app.sitting import BATCH, Deed, Sitting, asking
 from cgef_tui.app.widgets.backlog_table import backlog_table
 from cgef_tui.app.widgets.cells import (
     GOOD,
@@ -195,7 +195,7 @@ class BacklogScreen(Page):
 
         def written(_: object) -> None:
             deeds[:] = deeds[:-1] if undo else [*deeds, deed]
-            self._say(f"Undone: {deed.words}." if undo else f"{deed.words}. z undoes it.")
+            self._say(deed.outcome(undo))
             self.app.revision = self.revision = self.app.revision + 1  # only the other screens are out of date
             self._plan(deed.question_id, advance)
 
@@ -215,7 +215,7 @@ class BacklogScreen(Page):
     def action_asked(self) -> None:
         # The assignment may have moved on since the draft was copied, and the request went to whoever it names.
         if (item := self._item) and (expert := self.sitting.drafted.pop(item.question.id, None) or self._proposed()):
-            self._write(self.sitting.asking(item.question, expert), advance=True)
+            self._write(asking(item.question, expert), advance=True)
 
     def action_mute(self) -> None:
         if (item := self._item) and (expert := self._proposed()):

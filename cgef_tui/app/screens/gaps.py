@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical
@@ -45,6 +46,7 @@ class GapsScreen(Page):
         with Vertical(classes="pane") as pane:
             pane.border_title = "Gaps"
             yield self.table
+            yield Static(id="reason")
             yield Static(id="footnote")
 
     def reload(self) -> None:
@@ -60,6 +62,13 @@ class GapsScreen(Page):
         notices = [text(f"! {notice}", WARNING) for notice in gaps.notices]
         self.query_one("#footnote", Static).update(paragraphs([text(key_to_table, MUTED), *notices]))
         self.query_one(".pane").border_title = dotted(["Gaps", wording.count(len(gaps.gaps), "tag")])
+        self.show_problem()
+
+    @on(Table.Moved)
+    def show_problem(self) -> None:
+        """In full, since a row cuts it short."""
+        gap = self.table.current
+        self.query_one("#reason", Static).update(text(f"↳ {gap.tag}: {gap.summary}", "italic") if gap else "")
 
     def action_experts(self) -> None:
         if self.table.current:

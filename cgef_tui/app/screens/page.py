@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+WIDE = 110  # columns from which panes stand side by side
+
 
 class Page(Screen[None]):
     app: "CgefApp"
@@ -36,6 +38,8 @@ class Page(Screen[None]):
         self.revision = -1
 
     def compose(self) -> ComposeResult:
+        # Textual sets this only after a first layout, which would be drawn and then jump.
+        self.add_class("-wide" if self.app.size.width >= WIDE else "-narrow")
         yield TopBar(self.app.section if self.section is None else self.section)
         yield from self.body()
         yield Footer(compact=True)

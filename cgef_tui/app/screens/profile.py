@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from cgef_model.results import Node, PastAnswer
-from cgef_model.store.notes import Notes
+from cgef_model.store.notes import Mute, Notes
 from cgef_model.times import iso_date
 from cgef_tui import wording
 from cgef_tui.app.keys import key
@@ -38,6 +38,8 @@ class ProfileScreen(Page):
     def __init__(self, person: Node) -> None:
         super().__init__()
         self.person = person
+        self.mute: Mute | None = None
+        self._confirming = False
         self.answers: Table[PastAnswer] = Table(
             [
                 Column("", votes, 6, right=True),
@@ -70,10 +72,11 @@ class ProfileScreen(Page):
             yield self.company
 
     def reload(self) -> None:
-        self.load(lambda reader: (reader.profile(self.person.id), reader.is_muted(self.person.id)), self._show)
+        self.load(lambda reader: (reader.profile(self.person.id), reader.mute_of(self.person.id)), self._show)
 
-    def _show(self, found: tuple["Profile", bool]) -> None:
-        profile, muted = found
+    def _show(self, found: tuple["Profile", Mute | None]) -> None:
+        profile, self.mute = found
+        self._confirming = False
         expert = profile.expert
         record = [
             text(wording.count(expert.answers, "answer"), "bold"),
@@ -82,7 +85,7 @@ class ProfileScreen(Page):
             f"last visit {iso_date(expert.last_visit)}" if expert.last_visit else "",
         ]
         self.query_one("#record", Static).update(dotted(record))
-        self.query_one("#heading").border_subtitle = text("muted: never suggested", WARNING) if muted else ""
+        self._show_mute()
         tags = Content("  ").join(
             text(each.tag, TAG) + Content.styled(f"×{each.answers}", MUTED) for each in profile.top_tags[:12]
         )
@@ -96,11 +99,24 @@ class ProfileScreen(Page):
         self.app.browse(self.person.url)
 
     def action_toggle_mute(self) -> None:
-        self.load(self._toggle_mute, lambda _: self.app.notes_changed(), group=None)
+        """Goes by what is on show. Ending a mute loses its date and reason, so it takes a second press."""
+        id, name, muted = self.person.id, self.person.label, self.mute is not None
+        if muted and not self._confirming:
+            self._confirming = True
+            self._show_mute()
+            return
 
-    def _toggle_mute(self, reader: "Reader") -> None:
-        notes = Notes(reader.site)
-        if reader.is_muted(self.person.id):
-            notes.unmute(self.person.id)
-        else:
-            notes.mute(self.person.id, self.person.label)
+        def write(reader: "Reader") -> None:
+            if muted:
+                Notes(reader.site).unmute(id)
+            elif reader.mute_of(id) is None:
+                Notes(reader.site).mute(id, name)
+
+        self.load(write, lambda _: self.app.notes_changed(), group=None)
+
+    def _show_mute(self) -> None:
+        words = ""
+        if mute := self.mute:
+            words = f"muted {f'until {iso_date(mute.until)}' if mute.until else 'for good'}"
+            words = f"press m again to unmute ({words})" if self._confirming else f"{words}: never suggested"
+        self.query_one("#heading").border_subtitle = dotted([text(words, WARNING), mute.reason if mute else ""])

@@ -96,7 +96,7 @@ class QuestionScreen(Page):
         excerpt = self.query_one("#excerpt", Static)
         excerpt.update(text(thread.excerpt, MUTED))
         excerpt.display = bool(thread.excerpt)
-        self.replies.show(thread.replies, self.replies.index, "Nobody but perhaps the asker has answered.")
+        self.replies.show(thread.replies, self.replies.index, "No answer yet, leaving aside the asker's own.")
 
     def action_open_own(self) -> None:
         self.app.browse(self.question.url)

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from cgef_model.evaluation.report import ReplayReport
     from cgef_model.sites import SiteInfo
 
+_GRAPH_ALONE = "The curves are of the graph alone, validated on older questions."
+
 
 class SiteScreen(Page):
     section = "site"
@@ -92,13 +94,14 @@ class SiteScreen(Page):
         held_out = wording.held_out_sentence(card.held_out) if card.held_out else "Too few questions were held out."
         since = card.settings.get("since")
         window = f"It learned only from questions asked since {iso_date(since)}." if since else ""
-        self.query_one("#card", Static).update(text(f"{held_out} {window}"))
+        scope = _GRAPH_ALONE if card.curve and card.model == "full" else ""
+        self.query_one("#card", Static).update(paragraphs([text(f"{held_out} {window}"), text(scope, MUTED)]))
         if card.curve:
             losses, mrrs = [each.loss for each in card.curve], [each.held_out_mrr for each in card.curve]
             epochs = wording.count(len(losses), "epoch")
             self.query_one("#loss", Curve).show(losses, f"{losses[0]:.2f}", f"loss, {epochs}", f"{losses[-1]:.2f}")
             self.query_one("#mrr", Curve).show(
-                mrrs, f"{mrrs[0]:.2f}", f"held-out MRR, best {max(mrrs):.2f}", f"{mrrs[-1]:.2f}"
+                mrrs, f"{mrrs[0]:.2f}", f"validation MRR, best {max(mrrs):.2f}", f"{mrrs[-1]:.2f}"
             )
 
     def action_scroll(self, lines: int) -> None:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
+from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.reactive import Reactive
 from textual.suggester import Suggester
 from textual.widgets import Input
@@ -18,6 +19,23 @@ class Box(Input):
     """A paste may hold control codes; they never reach the terminal."""
 
     virtual_size = Reactive(Size())  # a box keeps its size, so a keystroke need not lay the screen out again
+
+    def watch_value(self, old: str, _: str) -> None:
+        if not old:  # Textual does not scroll to the cursor on a box's first change, which may be a long paste
+            self._scroll_to_cursor()
+
+    def on_focus(self) -> None:
+        self.call_later(self._scroll_to_cursor)
+
+    def on_blur(self) -> None:
+        self.scroll_to(x=0, animate=False, force=True)
+
+    def validate_scroll_x(self, value: float) -> float:
+        """A box that is not being edited shows the start of its text."""
+        return super().validate_scroll_x(value) if self.screen.focused is self else 0
+
+    def _scroll_to_cursor(self) -> None:
+        self.scroll_to_region(Region(cell_len(self.value[: self.cursor_position]), 0, 1, 1), animate=False, force=True)
 
     def replace(self, text: str, start: int, end: int) -> None:
         super().replace(text if text.isprintable() else one_line(text), start, end)
@@ -50,6 +68,9 @@ class TagCompleter(Suggester):
         return [tag for tag in self.tags if tag.startswith(begun) and tag not in given]
 
     async def get_suggestion(self, value: str) -> str | None:
+        return self.completed(value)
+
+    def completed(self, value: str) -> str | None:
         begun, matches = _last_word(value), self.matches(value)
         if not begun or not matches or begun.lower() in matches:
             return None
@@ -66,14 +87,21 @@ class TagBox(Box):
         self.completer = TagCompleter()
         super().__init__(placeholder="optional", suggester=self.completer, select_on_focus=False, id=id)
 
-    async def complete(self) -> bool:
+    @property
+    def settled(self) -> str:
+        """Without a tag that is still being typed, which would be reported as unknown at every letter."""
+        if self.has_focus and self.completer.completed(self.value):
+            return self.value.removesuffix(_last_word(self.value))
+        return self.value
+
+    def complete(self) -> bool:
         """Take the completion that is on show, if there is one."""
-        if completed := await self.completer.get_suggestion(self.value):
+        if completed := self.completer.completed(self.value):
             self.set_text(completed)
         return bool(completed)
 
-    async def action_complete(self) -> None:
-        if not await self.complete():
+    def action_complete(self) -> None:
+        if not self.complete():
             self.screen.focus_next()
 
 

@@ -89,15 +89,17 @@ def question_node(question: PastQuestion) -> Node:
 
 
 def split_bar(strength: float, parts: Mapping[str, float], width: int) -> Content:
-    """A bar as long as the strength, shared among the parts that raise the score."""
+    """A bar as long as the strength, shared among the parts that raise the score. If none does, it is a plain line."""
     length = max(1, round(strength * width))
     gains = [max(value, 0) for value in parts.values()]
-    ends = [round(length * gain / (sum(gains) or 1)) for gain in accumulate(gains)]
+    if not any(gains):
+        return Content.styled("─" * length + "·" * (width - length), MUTED)
+    ends = [round(length * gain / sum(gains)) for gain in accumulate(gains)]
     pieces = [
         (glyph * (end - start), style)
         for start, end, (glyph, style) in zip([0, *ends], ends, cycle(_PART_LOOKS), strict=False)
     ]
-    return Content.assemble(*pieces, ("·" * (width - max([0, *ends])), MUTED))
+    return Content.assemble(*pieces, ("·" * (width - length), MUTED))
 
 
 def part_legend(labels: Iterable[str]) -> Content:

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from cgef_model.routing.presence import AWAY_DAYS
-from cgef_model.routing.wording import look_first
+from cgef_model.routing.wording import ALL_BUSY, SKIPPED, look_first
 from cgef_model.text import one_line
 from cgef_model.times import DAY, iso_date
 from cgef_tui import wording
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 
 _LINK = re.compile(r"(?<!\\)\[((?:\\.|[^\]\\])*)\]\(https?://[^\s)]+\)")
+_WAYS_ON = {ALL_BUSY: "+ raises the cap, and r ranks everyone.", SKIPPED: "s takes it up again."}
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 
 
@@ -37,7 +38,7 @@ class RequestCard(VerticalScroll):
         self.scroll_home(animate=False)
 
     def show_more(self, excerpt: str, draft: "Draft | None") -> None:
-        self._fill("excerpt", text(excerpt, MUTED))
+        self._fill("excerpt", text(excerpt and f"The question: {excerpt}", MUTED))
         self._fill("draft", _as_posted(draft.text) if draft else Content())
         reach = [text(f"! {notice}", WARNING) for notice in draft.notices] + [text(draft.reach, MUTED)] if draft else []
         self._fill("reach", paragraphs(reach))
@@ -65,13 +66,14 @@ def _proposal(item: "BacklogItem", data_until: int) -> Content:
     asked = [text(f"✓ Asked {each.name} on {iso_date(each.asked)}", GOOD) for each in item.requests]
     if not item.experts:
         is_waiting = item.requests and str(item.unassigned).startswith("asked")
-        return paragraphs([*asked, text("" if is_waiting else f"Not assigned: {item.unassigned}.", MUTED)])
+        way_on = _WAYS_ON.get(str(item.unassigned), "r ranks everyone.")
+        return paragraphs([*asked, text("" if is_waiting else f"Not assigned: {item.unassigned}. {way_on}", MUTED)])
     suggestion = item.experts[0]
     expert, idle = suggestion.expert, data_until - suggestion.expert.last_answer
     record: list[Content | str] = [
         text("Ask") + " " + text(f"● {expert.name}", f"bold {PERSON}"),
         wording.match(suggestion),
         f"{expert.well_received} of {wording.count(expert.answers, 'answer')} good",
-        text(f"last {iso_date(expert.last_answer)}", WARNING if idle > AWAY_DAYS * DAY else ""),
+        text(f"last ans. {iso_date(expert.last_answer)}", WARNING if idle > AWAY_DAYS * DAY else ""),
     ]
     return paragraphs([*asked, dotted(record), text(suggestion.reason, "italic")])

@@ -130,5 +130,6 @@ class Why(Horizontal):
         if spot:
             order = left_to_right(self.picture.paths)
             place = f"path {order.index(spot.path) + 1} of {len(order)}"
-            caption = dotted([place, f"{wording.share(spot.path.share)} of the score", "edges show attention"])
+            # Not "x% of the score": where a part is negative, a share is of more than the score.
+            caption = dotted([place, f"adds {_signed(spot.path.contribution)}", "edges show attention"])
         frame(self.query_one("#picture-pane"), subtitle=caption)
