@@ -6,10 +6,12 @@ import numpy as np
 
 from cgef_model.ranking.scorer import Asked, Scores
 from cgef_model.results import Expert, PastAnswer, Suggestion
+from cgef_model.store.history import Flags, Ints
 from cgef_model.times import DAY
 
 _RECENT_DAYS = 90
 _RELATED_DEVIATIONS = 2.0  # above the mean similarity, for a past question to be called related
+_RELATED_COSINE = 0.3  # some titles stand out from the rest even for a question that is like none of them
 _WEAK_CHANCE = 0.03
 
 
@@ -28,8 +30,7 @@ def evidence_edges(asked: Asked, scores: Scores, user_rows: Sequence[int]) -> di
         if len(edges := citable[owners == row]):
             walks, questions = scores.walks(row, 1), past.question_rows[edges]
             worth = walks.attention[0][edges] * walks.match[questions]
-            related = asked.standard_similarity[questions] > _RELATED_DEVIATIONS
-            found[row] = int(edges[np.lexsort((worth, past.well_received[edges], related))[-1]])
+            found[row] = int(edges[np.lexsort((worth, past.well_received[edges], _related(asked, questions)))[-1]])
     return found
 
 
@@ -38,12 +39,14 @@ def reason(asked: Asked, user_row: int, expert: Expert, parts: dict[str, float],
     past = asked.past
     since = np.searchsorted(past.answered, past.end - _RECENT_DAYS * DAY)
     recent = int(np.count_nonzero(past.user_rows[since:] == user_row))
-    record = f"{_answers(recent)} in {_RECENT_DAYS} days" if recent else f"{_answers(expert.answers)}, none lately"
+    record = (_answers(recent) if recent else f"{_answers(expert.answers)}, none") + f" in {_RECENT_DAYS} days"
     if cited is None:
         return f"{record}; no well-received answer to cite"
-    subject = sum(value for name, value in parts.items() if name != "availability")
-    if subject <= 0 or not _is_related(asked, cited):
+    if not _is_related(asked, cited):
         return f"{record}; nothing close to this subject"
+    subject = sum(value for name, value in parts.items() if name != "availability")
+    if subject <= 0:
+        return f"{record}; the subject adds nothing to their score"
     title = f"“{cited.question.title}”"
     if parts.get("availability", 0) > subject:
         return f"{record}; answered {title}"
@@ -71,7 +74,11 @@ def _any_related(asked: Asked, experts: Sequence[Suggestion]) -> bool:
 
 
 def _is_related(asked: Asked, answer: PastAnswer) -> bool:
-    return bool(asked.standard_similarity[asked.past.question_ids == answer.question.id][0] > _RELATED_DEVIATIONS)
+    return bool(_related(asked, np.flatnonzero(asked.past.question_ids == answer.question.id)).any())
+
+
+def _related(asked: Asked, rows: Ints) -> Flags:
+    return (asked.standard_similarity[rows] > _RELATED_DEVIATIONS) & (asked.similarity[rows] > _RELATED_COSINE)
 
 
 def _answers(count: int) -> str:

@@ -109,8 +109,8 @@ def _fitted(reason: str, width: int) -> str:
 
 
 def _legend(first: Suggestion) -> RenderableType:
-    chance = "" if first.chance is None else "Chance: of answering without being asked. "
-    return Paragraph(Text(f"{chance}Good: accepted or upvoted. Times count back from the end of the data.", "dim"))
+    measure = "Match: relative to the others." if first.chance is None else "Chance: of answering without being asked."
+    return Paragraph(Text(f"{measure} Good: accepted or upvoted. Times count back from the end of the data.", "dim"))
 
 
 def _similar_question(similar: SimilarQuestion) -> RenderableType:
