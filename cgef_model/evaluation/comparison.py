@@ -32,18 +32,18 @@ def compare(outcomes: dict[str, Outcomes]) -> Comparison:
 def summarise(fresh: Comparison, stale: Comparison, cut: int) -> str:
     """What the replay means. cgef is said to lead or trail only when the paired interval leaves out zero."""
     if fresh.questions < FEWEST_FOR_A_VERDICT:
-        verdict = "too little to judge against"
+        verdict = "on too few questions to judge it against"
     elif fresh.lead.low > 0:
-        verdict = "better than"
+        verdict = "which is better than"
     elif fresh.lead.high < 0:
-        verdict = "worse than"
+        verdict = "which is worse than"
     else:
-        verdict = "too close to call against"
+        verdict = "which is too close to call against"
     own, rival = (fresh.rankers[name].hit_at_5.mean for name in (CGEF, fresh.best_list))
     questions = f"{fresh.questions:,} answered question{'s' * (fresh.questions != 1)}"
     return (
         f"Of {questions} since {iso_date(cut)}, {own:.0%} got an answer from one of cgef's top five with fresh data, "
-        f"which is {verdict} the best simple list ({fresh.best_list}, {rival:.0%}), and "
+        f"{verdict} the best simple list ({fresh.best_list}, {rival:.0%}), and "
         f"{stale.rankers[CGEF].hit_at_5.mean:.0%} did with data frozen on that day."
     )
 

@@ -23,7 +23,7 @@ def held_out_result(
 
     `score(question_row)` covers the first n of `history.user_ids`; anyone later, or scored -inf, is a miss.
     `cut` freezes the simple lists' facts; without it they see everything up to each question.
-    With `vectors`, "similar titles" is among them.
+    With `vectors`, "similar titles" is among them. If no answer was accepted, MRR looks for any answerer.
     """
     rows = np.asarray(question_rows, np.int64)
     key = AnswerKey(history, np.sort(rows[np.isin(rows, history.question_rows)]))
@@ -36,5 +36,5 @@ def held_out_result(
 
 
 def _means(outcomes: Outcomes) -> tuple[float, float]:
-    reciprocals, hits = reciprocal_rank(outcomes.labelled_ranks), hit(outcomes.answerer_ranks, TOP)
-    return float(reciprocals.sum() / max(1, len(reciprocals))), float(hits.sum() / max(1, len(hits)))
+    ranks = outcomes.labelled_ranks if len(outcomes.labelled_ranks) else outcomes.answerer_ranks
+    return float(reciprocal_rank(ranks).mean()), float(hit(outcomes.answerer_ranks, TOP).mean())

@@ -58,8 +58,8 @@ def paper_split(facts: Facts, since: int = 0) -> PaperSplit:
     rows, experts = np.unique(history.question_rows[edges]), np.unique(history.user_rows[edges])
     if len(experts) < CANDIDATES or len(rows) * 8 // 10 < MIN_ANSWERED_QUESTIONS:
         raise TrainingError(
-            f"The paper's filter leaves {len(rows)} questions and {len(experts)} experts, where it takes "
-            f"{-(-MIN_ANSWERED_QUESTIONS * 10 // 8)} and {CANDIDATES}. Try a larger site, or plain `cgef evaluate`."
+            f"The paper's filter must leave {-(-MIN_ANSWERED_QUESTIONS * 10 // 8)} questions and {CANDIDATES} experts, "
+            f"and leaves {len(rows)} and {len(experts)}. Try a larger site, or plain `cgef evaluate`."
         )
     by_question = Groups(history.question_rows[edges])
     edges_of = {row: edges[by_question[row]] for row in rows.tolist()}

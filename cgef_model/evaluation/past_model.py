@@ -48,15 +48,25 @@ def own_settings(site: Site, model: str | None = None) -> Settings:
 
 
 def default_cut(history: History) -> int:
-    """The time of the first of the newest fifth, at most 2,000, of the questions that someone else answered."""
-    answered = np.unique(history.question_rows)
+    """The time of the first of the newest fifth, at most 2,000, of the questions that someone else answered.
+
+    It is later if too few of the others had their answer by then.
+    """
+    answered, first_edges = np.unique(history.question_rows, return_index=True)
     newest = min(MOST_QUESTIONS, len(answered) // 5)
     if len(answered) - newest < MIN_ANSWERED_QUESTIONS:
         raise TrainingError(
             f"{len(answered)} answered questions are too few to evaluate: it takes {MIN_ANSWERED_QUESTIONS} to learn "
             "from and a quarter as many to replay. Try a newer dump, a larger site, or `cgef demo`."
         )
-    return int(history.asked[answered[-newest]])
+    enough = history.answered[np.sort(first_edges)[MIN_ANSWERED_QUESTIONS - 1]]
+    times = history.asked[answered[-newest:]]
+    if times[-1] <= enough:
+        raise TrainingError(
+            f"No answered question was asked after the first {MIN_ANSWERED_QUESTIONS} had their answers, so there is "
+            "nothing to replay. Try a newer dump, a larger site, or `cgef demo`."
+        )
+    return int(times[times > enough][0])
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
@@ -10,6 +9,8 @@ from cgef_model.evaluation.metrics import Estimate
 from cgef_model.evaluation.report import CGEF, METRICS, Calibration, Comparison, ReplayReport
 from cgef_model.times import iso_date
 from cgef_tui.cli.output import show, table
+from cgef_tui.cli.paragraph import Paragraph
+from cgef_tui.wording import count
 
 if TYPE_CHECKING:
     from cgef_model.evaluation.paper_protocol import PaperReport
@@ -19,16 +20,17 @@ def show_replay(report: ReplayReport) -> None:
     answered, cut = report.fresh.answered, iso_date(report.cut)
     _paragraph(
         f"{report.site}: the {report.model} model, trained on what came before {cut}, ranked everyone for "
-        f"{report.asked:,} questions up to {iso_date(report.data_until)}{', from titles alone' * report.title_only}. "
-        f"Someone else answered {answered.questions:,} of them, and {answered.accepted:,} have an accepted answerer."
+        f"{count(report.asked, 'question')} up to {iso_date(report.data_until)}"
+        f"{', from titles alone' * report.title_only}. Someone else answered {answered.questions:,} of them, "
+        f"{answered.accepted:,} with an accepted answer."
     )
     regimes = {"Fresh data, as with `cgef sync`": report.fresh, f"Stale data, frozen on {cut}": report.stale}
     for title, regime in regimes.items():
         _section(title, _comparison(regime.answered))
     for label, regime in ("fresh", report.fresh), ("stale", report.stale):
         if waited := regime.waited:
-            count = f"{waited.questions:,}, {waited.accepted:,} accepted"
-            _section(f"Questions that waited over a day ({count}), {label} data", _comparison(waited))
+            which = f"{count(waited.questions, 'question')} that waited over a day ({waited.accepted:,} accepted)"
+            _section(f"The {which}, {label} data", _comparison(waited))
     if not report.fresh.waited:
         show("", "None of the questions waited over a day for its first answer.")
     if report.fresh.calibration or report.stale.calibration:
@@ -112,4 +114,4 @@ def _section(title: str, body: Table) -> None:
 
 
 def _paragraph(words: str, style: str = "") -> None:
-    show(Group(Text(words, style)))  # in a group, text wraps between words
+    show(Paragraph(Text(words, style)))

@@ -12,7 +12,7 @@ from cgef_model.records import Answer, Question
 from cgef_model.store.facts import Facts
 from cgef_model.store.vectors import TitleVectors
 from cgef_model.times import DAY
-from tests.evaluation.made_up import START, made_up_site
+from tests.evaluation.made_up import START, made_up_records, made_up_site
 
 
 class RandomEncoder:
@@ -99,3 +99,12 @@ def test_held_out_result_names_the_list_that_knows_the_topic():
     result = held_out_result(history, np.arange(180, 240), lambda row: np.zeros(len(history.user_ids)))
     assert result.best_list == "top in tags"
     assert result.best_list_hit_at_5 > 0.5 > result.hit_at_5
+
+
+def test_held_out_result_without_accepted_answers_looks_for_any_answerer():
+    history = history_of(
+        [each._replace(accepted_answer_id=None) if isinstance(each, Question) else each for each in made_up_records()]
+    )
+    result = held_out_result(history, np.arange(180, 240), lambda row: np.zeros(len(history.user_ids)))
+    assert result.best_list == "top in tags"
+    assert result.best_list_mrr > result.mrr > 0

@@ -41,7 +41,7 @@ def test_the_sentence_claims_a_lead_only_beyond_the_noise(hits, verdict):
 
 def test_a_handful_of_questions_gets_no_verdict():
     found = compare({"cgef": outcomes([1, 1]), "most answers": outcomes([9, 9])})
-    assert "too little to judge" in summarise(found, found, START)
+    assert "too few questions to judge" in summarise(found, found, START)
 
 
 @pytest.fixture

@@ -86,7 +86,7 @@ def test_candidates_are_the_answerers_then_others_and_never_change(records):
 
 
 def test_too_few_experts_for_twenty_candidates_is_refused():
-    with pytest.raises(TrainingError, match="12 experts"):
+    with pytest.raises(TrainingError, match="20 experts, and leaves 150 and 12"):
         split_of(made_up_records(people=12))
 
 

@@ -96,3 +96,19 @@ def test_a_cut_that_leaves_too_little_is_refused_with_one_that_works(day, proble
 def test_a_tiny_site_is_refused():
     with pytest.raises(TrainingError, match="too few to evaluate"), past_model(made_up_site(made_up_records(30))):
         pass
+
+
+def answered_after(days):
+    """70 questions, one a day, each with one answer."""
+    questions = [Question(2 * day + 2, START + day * DAY, 5, "Why?", "", 0, None, None, None) for day in range(70)]
+    return [*questions, *(Answer(each.id + 1, each.id, each.created + days * DAY, 7, 0) for each in questions)]
+
+
+def test_the_default_cut_waits_until_enough_questions_have_their_answers():
+    with Facts(made_up_site(answered_after(10)).facts_file) as facts:
+        assert default_cut(facts.history) == START + 60 * DAY
+    with (
+        Facts(made_up_site(answered_after(30), "slower").facts_file) as facts,
+        pytest.raises(TrainingError, match="nothing to replay"),
+    ):
+        default_cut(facts.history)

@@ -73,14 +73,14 @@ def served_arrays(learner: Learner, history: History) -> dict[str, NDArray[Any]]
 
 def _newest(history: History, share: float) -> tuple[int, Ints]:
     """The moment that parts the held-out questions from those before, and their rows."""
-    labelled = np.sort(history.question_rows[history.accepted])
+    labelled, earlier = np.sort(history.question_rows[history.accepted]), 0
     if len(labelled):
         cut = int(history.asked[labelled[-int(np.clip(len(labelled) * share, 1, MOST_HELD_OUT))]])
-        if history.before(cut).accepted.sum() >= FEWEST_LABELS:
+        if (earlier := int(history.before(cut).accepted.sum())) >= FEWEST_LABELS:
             return cut, np.flatnonzero(history.asked >= cut)
     raise TrainingError(
         f"The paper's model learns from accepted answers, and needs {FEWEST_LABELS} from before the newest questions. "
-        f"There are {len(labelled)} in all. The facts are kept. Try a larger dump, or: cgef train --model full"
+        f"There are {earlier}. The facts are kept. Try a larger dump, or: cgef train --model full"
     )
 
 
