@@ -1,6 +1,7 @@
 """Pick a site's title encoder, and export each encoder only once."""
 
 import hashlib
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -15,30 +16,8 @@ from cgef_model.store.site import home
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_ENGLISH_WORDS = frozenset(
-    [
-        "the",
-        "of",
-        "to",
-        "is",
-        "in",
-        "and",
-        "for",
-        "how",
-        "what",
-        "why",
-        "with",
-        "can",
-        "does",
-        "on",
-        "an",
-        "are",
-        "from",
-        "when",
-        "it",
-        "i",
-    ]
-)
+# Not "in", "i", "an" or "is", which are as common in Italian, German or Dutch.
+_ENGLISH_WORD = re.compile(r"(?<!\S)(the|of|to|and|for|how|what|why|with|can|does|on|are|from|when|it)(?!\S)")
 
 
 def default_encoder(facts: Facts) -> str:
@@ -47,7 +26,7 @@ def default_encoder(facts: Facts) -> str:
     if len(language) == 2 and str(facts.meta["host"]).endswith(".stackoverflow.com"):
         return MULTILINGUAL
     titles = [title for (title,) in facts.select("SELECT title FROM questions ORDER BY id DESC LIMIT 1000")]
-    english = sum(not _ENGLISH_WORDS.isdisjoint(title.lower().split()) for title in titles)
+    english = sum(bool(_ENGLISH_WORD.search(title.lower())) for title in titles)
     return ENGLISH if english >= len(titles) / 3 else MULTILINGUAL
 
 
