@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
-from cgef_model.records import Answer, Question
+from cgef_model.records import Answer, Question, User
 from cgef_model.store.facts import Facts
 from cgef_model.store.notes import Notes, Request
 from cgef_model.store.site import Site
@@ -28,9 +28,11 @@ class FollowUp:
 
 
 def follow_ups(site: Site, facts: Facts) -> list[FollowUp]:
-    """Every request, oldest first, with its outcome in these facts."""
+    """Every request, oldest first, with its outcome, name and title as they stand in these facts."""
     requests = Notes(site).requests()
     questions = facts.questions(request.question_id for request in requests)
+    users = facts.users(request.user_id for request in requests)
+    requests = [_renamed(each, users[each.user_id], questions.get(each.question_id)) for each in requests]
     answers: dict[int, list[Answer]] = defaultdict(list)
     for question_id in questions:
         select = f"SELECT {', '.join(Answer._fields)} FROM answers WHERE question_id = ? ORDER BY created"
@@ -39,6 +41,12 @@ def follow_ups(site: Site, facts: Facts) -> list[FollowUp]:
         _follow_up(facts, request, questions.get(request.question_id), answers[request.question_id])
         for request in requests
     ]
+
+
+def _renamed(request: Request, user: User, question: Question | None) -> Request:
+    """The note's own copies stay in use for a deleted account or post."""
+    name = request.name if user.name == f"user{request.user_id}" else user.name
+    return request._replace(name=name, title=question.title if question else request.title)
 
 
 def _follow_up(facts: Facts, request: Request, question: Question | None, answers: list[Answer]) -> FollowUp:

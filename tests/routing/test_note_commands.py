@@ -75,6 +75,16 @@ def test_new_facts_show_what_became_of_each_request(pantry, cgef, capsys):
     assert "2 of 5 requests answered" in capsys.readouterr().out
 
 
+def test_a_request_is_shown_under_todays_name_and_title_unless_they_are_gone(pantry, cgef):
+    Notes(pantry).ask(500, BOB, "Robert", "Before the edit", asked=END)
+    Notes(pantry).ask(999, 77, "Gone", "Deleted", asked=END + 1)
+    requests = json.loads(cgef("asked", "--json").stdout)["requests"]
+    assert {(each["name"], each["title"]) for each in requests} == {
+        ("Bob", "How do I keep tea number 500?"),
+        ("Gone", "Deleted"),
+    }
+
+
 def test_an_export_restores_everything_under_another_name(pantry, cgef, tmp_path):
     Notes(pantry).mute(ANN, "Änn", until=END, reason="ended")
     cgef("mute", BOB)
