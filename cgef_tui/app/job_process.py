@@ -30,7 +30,8 @@ def work(kind: str, subject: str, progress: Progress) -> tuple[str, list[str]]:
         return site.name, [cgef_model.evaluate(site, progress=progress).summary]
     synced = cgef_model.sync_site(site, progress)
     answered = (f"{each.request.name} answered “{each.request.title}”, as you asked." for each in synced.answered)
-    return site.name, [*synced.sentences, *answered]
+    here = ["To train from here, press 4 and then t."] if synced.training_advice else []
+    return site.name, [*answered, *synced.sentences, *here]
 
 
 def main(kind: str, subject: str) -> int:

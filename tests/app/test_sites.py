@@ -81,7 +81,7 @@ async def test_switching_between_a_trained_an_untrained_and_a_damaged_site(demo_
     async with app.run_test(size=(120, 36)) as pilot:
         await paste(pilot, DEMO_QUESTION)
         await press(pilot, "escape", "4")
-        for words in ("Data ends", "held out from training", "held-out MRR", "None yet. Press e"):
+        for words in ("Data ends", "held out from training", "validation MRR", "None yet. Press e"):
             assert words in prose(app)
 
         await press(pilot, "s", "t", "i", "enter")
@@ -112,6 +112,7 @@ async def test_sync_runs_behind_the_screen_and_reports(monkeypatch):
             await settle(pilot)
             await until(pilot, lambda: not app.is_working)
             assert "has caught up" in prose(app), app.job.sentences
+            assert "press 4 and then t" in prose(app)
             assert "data to 2020-10-01" in shown(app)
 
 

@@ -47,7 +47,9 @@ class JobScreen(ModalScreen[None]):
         running = job.state == "running"
         self.query_one(".dialog").border_title = dotted([TITLES[job.kind], "" if running else job.state])
         stages = list(job.stages.values())
-        lines = [self._stage_line(each, job.state == "finished" or each is not stages[-1]) for each in stages]
+        lines = [self._stage_line(each, each is not stages[-1]) for each in stages]
+        if job.state == "finished":  # full bars would push the outcome off a small screen
+            lines = [Content("  ").join(Content.assemble(("✓ ", GOOD), text(each.step.stage)) for each in stages)]
         self.query_one("#stages", Static).update(paragraphs(lines) or text("Starting…" * running, MUTED))
         style = WARNING if job.state == "failed" else ""
         self.query_one("#outcome", Static).update(paragraphs(text(each, style) for each in job.sentences))
