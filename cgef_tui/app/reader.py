@@ -35,7 +35,8 @@ from cgef_model.text import split_tags
 from cgef_tui import wording
 from cgef_tui.app.memory import Typed
 
-TOP = 20
+FIRST = 10  # people described for a new ranking; `more` gives the rest as the list scrolls
+MOST = 99
 SIMILAR = 20
 
 
@@ -102,10 +103,20 @@ class Reader:
             return None
         query, question = query_for(self._facts, typed.title) or (Query(typed.title), None)
         query = replace(query, tags=query.tags + split_tags(typed.tags))
-        suggestions = finder.suggest(query, top=TOP, by=by, active_within=active_within, similar=SIMILAR)
+        top = FIRST
+        if user_id is not None:
+            order = finder.rank(query, by=by, active_within=active_within).user_ids[:MOST].tolist()
+            top = max(top, order.index(user_id) + 1) if user_id in order else top
+        suggestions = finder.suggest(query, top=top, by=by, active_within=active_within, similar=SIMILAR)
         ids = [each.expert.user_id for each in suggestions.experts]
         place = ids.index(user_id) if user_id in ids else 0
         return Ranked(query, by, question, suggestions, place, self.explain(query, ids[place], by) if ids else None)
+
+    def more(self, ranked: Ranked, active_within: int | None, have: int) -> tuple[Suggestion, ...]:
+        """The next people of a ranking, after the first `have`."""
+        ranking = self.finder.rank(ranked.query, by=ranked.by, active_within=active_within)
+        places = range(have, min(have + 2 * FIRST, len(ranking.user_rows), MOST))
+        return self.finder.describe(ranking, places) if places else ()
 
     def explain(self, query: Query, user_id: int, by: RankBy) -> Explanation:
         return self.finder.explain(query, user_id, by=by)

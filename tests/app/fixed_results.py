@@ -110,6 +110,9 @@ class FixedReader:
         suggestions = Suggestions(experts, self.similar(0), UNTIL, notices)
         return Ranked(query, by, None, suggestions, 0, self.explain(query, 1, by))
 
+    def more(self, ranked, active_within, have):
+        return ()
+
     def explain(self, query, user_id, by):
         """The last person has only direct paths."""
         me = self.suggestion(user_id - 1)

@@ -21,8 +21,9 @@ def ranking(app):
     return [(each.expert.user_id, each.score) for each in app.ask_screen.experts.table.items]
 
 
-def cli_ranking(cgef, *arguments):
-    experts = json.loads(cgef("suggest", DEMO_QUESTION, "--top", 20, "--json", *arguments).stdout)["experts"]
+def cli_ranking(app, cgef, *arguments):
+    top = max(len(ranking(app)), 10)
+    experts = json.loads(cgef("suggest", DEMO_QUESTION, "--top", top, "--json", *arguments).stdout)["experts"]
     return [(each["user_id"], pytest.approx(each["score"])) for each in experts]
 
 
@@ -30,7 +31,7 @@ async def test_ranking_and_paths_equal_the_command_line(demo_site, cgef):
     app = CgefApp(demo_site)
     async with app.run_test(size=(120, 36)) as pilot:
         await paste(pilot, DEMO_QUESTION)
-        assert ranking(app) == cli_ranking(cgef)
+        assert ranking(app) == cli_ranking(app, cgef)
 
         await press(pilot, "tab", "s", "o", "u")
         assert app.ask_screen.ranked.query.tags == ()  # a half-typed tag is not yet an unknown one
@@ -38,7 +39,7 @@ async def test_ranking_and_paths_equal_the_command_line(demo_site, cgef):
         assert app.ask_screen.ranked.query.tags == ("sou",)
         await press(pilot, "t", "enter", "j")
         assert app.ask_screen.tag_box.value == "sourdough"
-        assert ranking(app) == cli_ranking(cgef, "--tag", "sourdough")
+        assert ranking(app) == cli_ranking(app, cgef, "--tag", "sourdough")
         second = app.ask_screen.experts.table.items[1].expert
         told = json.loads(
             cgef("explain", DEMO_QUESTION, "--tag", "sourdough", "--user", second.user_id, "--json").stdout
@@ -58,8 +59,24 @@ async def test_ranking_and_paths_equal_the_command_line(demo_site, cgef):
         assert wording.share(next(path.share for path in drawn if path.hops == 3)) in shown(app)
 
         await press(pilot, "f", "w")
-        assert ranking(app) == cli_ranking(cgef, "--tag", "sourdough", "--by", "fit", "--active-within", 365)
+        assert ranking(app) == cli_ranking(app, cgef, "--tag", "sourdough", "--by", "fit", "--active-within", 365)
         assert "by fit" in shown(app)
+
+
+async def test_the_ranking_grows_as_it_is_scrolled(demo_site, cgef):
+    app = CgefApp(demo_site)
+    async with app.run_test(size=(80, 24)) as pilot:
+        await paste(pilot, DEMO_QUESTION)
+        await press(pilot, "enter", "end")
+        table = app.ask_screen.experts.table
+        assert (table.index, ranking(app)) == (9, cli_ranking(app, cgef))
+        assert len(table.items) == 30
+        await press(pilot, "j", "j")
+        twelfth = table.current.expert
+        assert f"12 {twelfth.name}" in shown(app)
+        app.notes_changed()
+        await settle(pilot)
+        assert table.current.expert == twelfth
 
 
 async def test_walking_the_graph_and_coming_back(demo_site):

@@ -14,6 +14,8 @@ import termios
 import time
 from statistics import median
 
+from threadpoolctl import threadpool_limits
+
 from cgef_model import find_site
 from cgef_model.store.facts import Facts
 from cgef_tui.app.application import CgefApp
@@ -38,8 +40,9 @@ COLUMNS, LINES = 120, 36
 def first_frame(command, mark):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (LINES, COLUMNS))
+    untuned = {name: value for name, value in os.environ.items() if name != "TEXTUAL_FPS"}  # importing the app set it
     began = time.perf_counter()
-    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=untuned) as process:
         os.close(theirs)
         try:
             seen = b""
@@ -145,7 +148,8 @@ def main():
         for title in titles[: options.repeats]
     ]
     ours, empty, cold = map(median, zip(*starts, strict=True))
-    ranking, others = asyncio.run(in_the_app(site, titles))
+    with threadpool_limits(1, "blas"):  # as the `cgef` command sets it
+        ranking, others = asyncio.run(in_the_app(site, titles))
     print(f"{site.name} at {COLUMNS}x{LINES}; medians in milliseconds")
     print(f"{'First frame':42}{ours * 1000:7.0f}   an empty app {empty * 1000:.0f}: {ours / empty:.2f}x (at most 2.5)")
     print(

@@ -1,6 +1,7 @@
 """Type a question, see the experts, and see why."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
@@ -10,7 +11,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input
 
-from cgef_model.results import RankBy
+from cgef_model.results import RankBy, Suggestion
 from cgef_model.store.site import Site
 from cgef_tui.app.keys import key
 from cgef_tui.app.memory import Typed, earlier_questions, remember_question
@@ -97,6 +98,10 @@ class AskScreen(Page):
     def typed(self) -> Typed:
         return Typed(self.title_box.value.strip(), self.tag_box.value.strip())
 
+    @property
+    def _site(self) -> Site | None:
+        return self.app.desk.site if self.app.desk else None
+
     def fill_in(self, typed: Typed | None) -> None:
         if typed:
             self.title_box.set_text(typed.title)
@@ -143,6 +148,17 @@ class AskScreen(Page):
                 lambda problem: self.why.show("", None, text(problem, WARNING)),
                 "why",
             )
+
+    @on(Table.Ended)
+    def lengthen(self, event: Table.Ended) -> None:
+        ranked, days, have = self.ranked, self.active_within, len(self.experts.table.items)
+
+        def show(more: Sequence[Suggestion]) -> None:
+            if self.ranked is ranked and len(self.experts.table.items) == have:
+                self.experts.extend(more)
+
+        if event.table is self.experts.table and ranked:
+            self.load(lambda reader: reader.more(ranked, days, have), show, lambda problem: None, "more")
 
     def _offer_tags(self, tags: list[str]) -> None:
         self.tag_box.completer.tags = tags
@@ -256,7 +272,7 @@ class AskScreen(Page):
             self.notify("A request is about a question on the site. Paste its link or id in place of the title.")
 
     def action_undo(self) -> None:
-        if requests := self._requests[self.app.desk and self.app.desk.site]:
+        if requests := self._requests[self._site]:
             self._write(requests[-1], undo=True)
         else:
             self.notify("There is nothing to undo.")
@@ -264,7 +280,7 @@ class AskScreen(Page):
     def _write(self, deed: "Deed", *, undo: bool = False) -> None:
         from cgef_model.store.notes import Notes
 
-        requests = self._requests[self.app.desk and self.app.desk.site]
+        requests = self._requests[self._site]
 
         def written(_: object) -> None:
             requests[:] = [each for each in requests if each is not deed] if undo else [*requests, deed]

@@ -58,7 +58,7 @@ class JobScreen(ModalScreen[None]):
             self.query_one("#close", Button).label = "enter  Close"
 
     def _stage_line(self, stage: Stage, finished: bool) -> Content:
-        name = fit(text(stage.step.stage), 14)
+        name = fit(text(stage.step.stage), max(14, *map(len, self.job.stages)))
         if finished or stage.fraction == 1:
             return Content.assemble(("✓ ", GOOD), name, " ", plain_bar(1, _BAR, "$success"))
         running, left = self.job.state == "running", stage.seconds_left()

@@ -1,6 +1,7 @@
 """The ranking: a row for each suggested person, the highlighted one's reason, and any notices."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import sqrt
 
 from textual.app import ComposeResult
@@ -38,6 +39,12 @@ class Experts(Vertical):
             strip.update(paragraphs(text(f"! {notice}", WARNING) for notice in notices))
             strip.display = bool(notices)
         self.show_reason()
+
+    def extend(self, more: Sequence[Suggestion]) -> None:
+        if self.suggestions and more:
+            self.suggestions = replace(self.suggestions, experts=(*self.suggestions.experts, *more))
+            self._lay_out()
+            self.table.extend(more)
 
     def show_reason(self) -> None:
         current, reason = self.table.current, self.query_one("#reason", Static)

@@ -7,7 +7,6 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -39,8 +38,6 @@ class Picture(Lines):
         self.paths: Sequence[Path] = ()
         self.cursor: Spot | None = None
         self.empty = Content()
-        self._lines: list[list[Content]] | None = None
-        self._drawn_at = Size()
 
     @property
     def target(self) -> Node | None:
@@ -50,14 +47,15 @@ class Picture(Lines):
         return Diagram(self.title, self.paths, self.cursor, *self.size) if self.cursor else None
 
     def point_at(self, spot: Spot | None) -> None:
-        self.cursor, self._lines = spot, None
+        self.cursor = spot
         self.refresh()
 
+    def prepare(self) -> None:
+        self._lines, self._width = self._draw(), self.size.width
+
     def render_line(self, y: int) -> Strip:
-        width, _ = size = self.size
-        if self._lines is None or self._drawn_at != size:
-            self._lines, self._drawn_at = self._draw(), size
-        return self.strip(self._lines[y] if y < len(self._lines) else [Content.blank(width)], self.visual_style, width)
+        pieces = self._lines[y] if y < len(self._lines) else [Content.blank(self._width)]
+        return self.strip(pieces, self.visual_style, self._width)
 
     def _draw(self) -> list[list[Content]]:
         if diagram := self.diagram():

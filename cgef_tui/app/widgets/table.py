@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Generic, TypeVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
@@ -45,6 +44,12 @@ class Table(Lines, Generic[Item]):
     @dataclass
     class Moved(Message):
         """The user put the cursor on another row."""
+
+        table: "Table[Any]"
+
+    @dataclass
+    class Ended(Message):
+        """The view or the cursor has run out of rows."""
 
         table: "Table[Any]"
 
@@ -98,6 +103,13 @@ class Table(Lines, Generic[Item]):
     def _start_at(self, top: int) -> None:
         self.top = max(min(top, len(self.items) - self._rows_in_view), 0)
         self.refresh()
+        if self.is_mounted and 0 < len(self.items) < max(top + self._rows_in_view, self.index + 2):
+            self.call_after_refresh(self.post_message, self.Ended(self))
+
+    def extend(self, items: Sequence[Item]) -> None:
+        """Add rows, and leave the cursor and the view where they are."""
+        self.items = [*self.items, *items]
+        self._start_at(self.top)
 
     def on_mouse_scroll_down(self) -> None:
         self._start_at(self.top + 2)
@@ -130,8 +142,7 @@ class Table(Lines, Generic[Item]):
     def on_resize(self) -> None:
         self.point_at(self.index)
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        """What every line needs is worked out once a frame."""
+    def prepare(self) -> None:
         width, height = self.size
         columns = [column for column in self.columns if width > column.needs]
         spare = width - 1 - sum(column.width + 1 for column in columns)
@@ -140,7 +151,6 @@ class Table(Lines, Generic[Item]):
         self._message_lines = [] if self.items else self.message.wrap(max(width - 2, 2))
         self._thumb = self._scroll_thumb(height)
         self._width = width
-        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         style, margin, room = self.visual_style, _GAP, max(self._width - 2, 0)
