@@ -24,7 +24,8 @@ def assign(questions: Ints, people: Ints, values: Floats, places: Ints, room: In
     incidence = csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(limits), len(usable)))
     # The solver's tolerances are absolute, and a strength on a large site can be tiny.
     gains = values[usable] * (1000 / values[usable].max())
-    solution = linprog(-gains, A_ub=incidence, b_ub=limits, bounds=(0, 1), method="highs-ds")
+    options = {"presolve": False}  # it takes longer than it saves
+    solution = linprog(-gains, A_ub=incidence, b_ub=limits, bounds=(0, 1), method="highs-ds", options=options)
     if not solution.success:
         raise CgefError(f"The backlog could not be shared out ({solution.message}). Try a part of it, with --tag.")
     chosen[usable] = solution.x > 0.5

@@ -46,16 +46,17 @@ class SubjectMatch:
 
         They are ranked, `available` ([users]), at least as strong as the average, and answered a related question well.
         """
-        parts = ranking.parts
-        scores = backlog_scores(parts)
+        parts = ranking.everyone.parts
+        scores = backlog_scores(parts)[ranking.user_rows]
         odds = np.exp(scores - scores.max(initial=-np.inf))
         edges = self.closest_answers(ranking.asked, related_only=True)[ranking.user_rows]
         places = np.flatnonzero((edges >= 0) & available[ranking.user_rows] & (odds * len(odds) >= odds.sum()))
         places = places[np.argsort(-odds[places], kind="stable")[:most]]
+        rows = ranking.user_rows[places]
         return Fits(
-            user_rows=ranking.user_rows[places],
+            user_rows=rows,
             strength=odds[places] / odds.sum(),
-            parts={name: part[places] for name, part in parts.items()},
+            parts={name: part[rows] for name, part in parts.items()},
             edges=edges[places],
         )
 
