@@ -116,6 +116,18 @@ async def test_sync_runs_behind_the_screen_and_reports(monkeypatch):
             assert "data to 2020-10-01" in shown(app)
 
 
+async def test_a_site_without_tags_is_not_said_to_have_no_gaps():
+    site = Site.named("bare")
+    records = [Question(1, 1_600_000_000, 1, "Hot?", "", 0, None, None, None), Answer(2, 1, 1_600_000_060, 2, 1)]
+    replace_facts(site, records, host=None)
+    app = CgefApp(site)
+    async with app.run_test() as pilot:
+        await settle(pilot)
+        await press(pilot, "escape", "3")
+        assert "has no tags" in prose(app)
+        assert "No tag has a gap" not in prose(app)
+
+
 def test_the_dump_picker_lists_folders_and_dumps(tmp_path):
     for name in ("Beer.7z", "notes.txt", ".hidden.zip", "Posts.xml"):
         (tmp_path / name).touch()

@@ -141,7 +141,7 @@ def main():
 
     starts = [
         (
-            first_frame([*CGEF, "--site", site.name], b"Type a title"),
+            first_frame([*CGEF, "--site", site.name], b"palette"),  # the footer is drawn last
             first_frame([sys.executable, "-c", EMPTY_APP], b"first frame"),
             cold_suggest(site, title),
         )

@@ -54,13 +54,14 @@ class GapsScreen(Page):
         self.load(lambda reader: reader.gaps(), self._show, lambda why: self.table.show((), empty=text(why, WARNING)))
 
     def _show(self, gaps: "Gaps") -> None:
-        self.table.show(gaps.gaps, empty="No tag has a gap.")
+        notices = [text(f"! {notice}", WARNING) for notice in gaps.notices]
+        # With a notice, an empty list does not mean that all is well.
+        self.table.show(gaps.gaps, empty=paragraphs(notices) or "No tag has a gap.")
         key_to_table = (
             f"Across the site, {gaps.unanswered:,} of {wording.count(gaps.questions, 'open question')} are unanswered. "
             f"People: those with a good answer there who were seen in the last {gaps.away_days:g} days of the data."
         )
-        notices = [text(f"! {notice}", WARNING) for notice in gaps.notices]
-        self.query_one("#footnote", Static).update(paragraphs([text(key_to_table, MUTED), *notices]))
+        self.query_one("#footnote", Static).update(paragraphs([text(key_to_table, MUTED), *notices * bool(gaps.gaps)]))
         self.query_one(".pane").border_title = dotted(["Gaps", wording.count(len(gaps.gaps), "tag")])
         self.show_problem()
 
