@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 
 import numpy as np
 
-from cgef_model.progress import Progress, Step, silent
+from cgef_model.progress import Progress, silent
 from cgef_model.ranking.finder import Finder
 from cgef_model.records import Question
 from cgef_model.results import Suggestion
 from cgef_model.routing import wording
-from cgef_model.routing.fit import Fits, SubjectMatch
-from cgef_model.routing.presence import has_left, is_recent, recent_load
+from cgef_model.routing.fit_processes import fits_of
+from cgef_model.routing.presence import is_recent, recent_load
 from cgef_model.routing.question_lookup import query_of
 from cgef_model.routing.results import Backlog, BacklogItem, BacklogOptions, Person
 from cgef_model.routing.tag_filter import known_tags
@@ -22,8 +24,6 @@ from cgef_model.store.notes import Notes, Request, muted_ids
 from cgef_model.times import DAY
 
 __all__ = ["Backlog", "BacklogItem", "BacklogOptions", "BacklogPlanner", "Offers", "Person", "plan_backlog"]
-
-CANDIDATES = 40  # a question, which keeps the assignment sparse
 
 
 @dataclass(frozen=True)
@@ -119,15 +119,10 @@ class BacklogPlanner:
         return Offers(questions[free], people[free], values[free], positions[free], places, room[:-1])
 
     def _rank(self) -> None:
-        finder = self._finder
-        left_out = self._read_notes()
-        match, available = SubjectMatch(finder), ~has_left(finder.facts, finder.history)
-        found: list[Fits] = []
-        self._progress(Step("Ranking", 0, len(self._questions)))
-        for ranking in finder.rank_all(map(query_of, self._questions), active_within=self.options.active_within):
-            found.append(match.fits(ranking, available, CANDIDATES))
-            self._progress(Step("Ranking", len(found), len(self._questions)))
-        self._fits, self._left_out = found, left_out
+        left_out, queries = self._read_notes(), [query_of(each) for each in self._questions]
+        load_solver = partial(import_module, "cgef_model.routing.assignment")
+        self._fits = fits_of(self._finder, queries, self.options.active_within, self._progress, load_solver)
+        self._left_out = left_out
 
     def _read_notes(self) -> set[tuple[int | None, int]]:
         """Returns the (question id, user id) pairs that the notes rule out, where None is every question."""

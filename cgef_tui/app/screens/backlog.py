@@ -128,10 +128,14 @@ class BacklogScreen(Page):
         if self.backlog is None:
             self._show_nothing(text("Finding the unanswered questions…", MUTED))
 
+        reported = -1.0
+
         def progress(step: Step) -> None:
             if replace(sitting.options, per_expert=options.per_expert) != options or self._desk is not desk:
                 raise Superseded
-            if step.done % 20 == 0:
+            nonlocal reported
+            if step.done // 20 != reported:
+                reported = step.done // 20
                 self.call_later(self._show_progress, step)
 
         self.load(
