@@ -70,10 +70,11 @@ def _proposal(item: "BacklogItem", data_until: int) -> Content:
         return paragraphs([*asked, text("" if is_waiting else f"Not assigned: {item.unassigned}. {way_on}", MUTED)])
     suggestion = item.experts[0]
     expert, idle = suggestion.expert, data_until - suggestion.expert.last_answer
+    good = f"{expert.well_received} of {wording.count(expert.answers, 'answer')} good"
     record: list[Content | str] = [
         text("Ask") + " " + text(f"● {expert.name}", f"bold {PERSON}"),
         wording.match(suggestion),
-        f"{expert.well_received} of {wording.count(expert.answers, 'answer')} good",
+        text(good, WARNING if 2 * expert.well_received < expert.answers else ""),
         text(f"last ans. {iso_date(expert.last_answer)}", WARNING if idle > AWAY_DAYS * DAY else ""),
     ]
     return paragraphs([*asked, dotted(record), text(suggestion.reason, "italic")])
