@@ -99,7 +99,7 @@ class Direction:
 
     def gather(self, weights: Tensor, dense: Tensor) -> Tensor:
         """[targets, width]: Σ weights[edge] × dense[source], from [edges] and [sources, width]."""
-        return _Product.apply(weights, dense, self._by_target, self._by_source)  # type: ignore[no-any-return, no-untyped-call]
+        return _Product.apply(weights, dense, self._by_target, self._by_source)  # type: ignore[no-untyped-call]
 
 
 class Bipartite:
