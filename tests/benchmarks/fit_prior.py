@@ -1,8 +1,9 @@
 """Learn the combining weights that every site's full model starts from.
 
-    python tests/benchmarks/fit_prior.py SITE...
+    python -m tests.benchmarks.fit_prior SITE... [--without "without-{site}.npz"]
 
-The sites must have been ingested. Each one's newest fifth of answered questions, which a replay tests on, is left out.
+The sites must have been ingested. The questions that a replay of any of them tests on are left out, even where they
+are also in a later dump of the same site.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from cgef_model.progress import silent
 from cgef_model.settings import FullSettings
 from cgef_model.store.facts import Facts
 from cgef_model.store.site import find_site
+from cgef_model.store.succession import is_same_site
 from cgef_model.store.vectors import TitleVectors
 from cgef_model.training.encoder_choice import default_encoder, exported_encoder
 from cgef_model.training.full.combiner_fit import PRIOR, fit_weights
@@ -28,20 +30,31 @@ STAGES = (0.1, 0.4, 0.7, 1.0)
 CASES_PER_STAGE = 1800
 
 
-def site_examples(name):
+def dumps_of(name, names):
+    """Those of `names` that are this same site, each with the first and last times of its replay's questions."""
+    windows = {}
+    for other in names:
+        with Facts(find_site(name).facts_file) as ours, Facts(find_site(other).facts_file) as theirs:
+            if is_same_site(ours, theirs):
+                windows[other] = default_cut(theirs.history), theirs.history.end
+    return windows
+
+
+def site_examples(name, windows):
     """Examples from most of a site's history, each from a graph trained only on what came before."""
     site, settings, parts = find_site(name), FullSettings(), []
     with Facts(site.facts_file) as facts, repeatable(0) as device:
         history = facts.history.before(default_cut(facts.history))
         vectors = TitleVectors(site, exported_encoder(default_encoder(facts), silent), facts, history, save=True)
+        usable = np.isin(np.arange(len(history.asked)), history.question_rows)
+        for start, stop in windows:
+            usable &= (history.asked < start) | (history.asked > stop)
         bounds = [int(share * len(history.question_ids)) for share in STAGES]
         for rows in map(np.arange, bounds, bounds[1:]):
             graph = GraphFit(history, vectors, settings, device)
             graph.learn_before(rows[0], silent)
             rehearsal = Rehearsal(history, vectors, graph.weights(), settings)
-            parts.append(
-                rehearsal.examples(rehearsal.cases(rows[np.isin(rows, history.question_rows)], CASES_PER_STAGE), silent)
-            )
+            parts.append(rehearsal.examples(rehearsal.cases(rows[usable[rows]], CASES_PER_STAGE), silent))
     return rehearsal.names, Examples.joined(parts)
 
 
@@ -65,9 +78,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sites", nargs="+")
     parser.add_argument("--out", type=Path, default=PRIOR)
+    parser.add_argument("--without", help="also write, for each {site}, a prior that has seen no dump of that site")
     arguments = parser.parse_args()
-    names, sites = zip(*map(site_examples, arguments.sites), strict=True)
-    np.savez(arguments.out, signal_names=np.array(names[0]), **fit_prior(names[0], sites))
+    dumps = {site: dumps_of(site, arguments.sites) for site in arguments.sites}
+    found = {site: site_examples(site, windows.values()) for site, windows in dumps.items()}
+    names = found[arguments.sites[0]][0]
+    left_out = {arguments.out: ()}
+    if arguments.without:
+        left_out |= {arguments.without.format(site=site): same for site, same in dumps.items()}
+    for file, unseen in left_out.items():
+        examples = [each for site, (_, each) in found.items() if site not in unseen]
+        np.savez(file, signal_names=np.array(names), **fit_prior(names, examples))
 
 
 if __name__ == "__main__":
