@@ -24,6 +24,7 @@ class Query:
     as_of: int | None = None
     question_id: int | None = None  # set for a question on the site: it is no evidence, and its answerers are left out
     answered_by: frozenset[int] = frozenset()  # further people to leave out
+    created: int | None = None  # when it was asked, if it is not new
 
     def __post_init__(self) -> None:
         if len(self.title) > MAX_TITLE_CHARS:

@@ -74,10 +74,14 @@ def _towards_tags(query: Query, vector: Floats, past: History, vectors: TitleVec
 
 
 def unfamiliar_below(vectors: TitleVectors, questions: int) -> float:
-    """The similarity to its nearest other title that all but one in fifty of the site's own titles reach."""
-    nearest = []
+    """The similarity to its nearest other title that all but one in fifty of the site's own titles reach.
+
+    It is at most half-way from the usual similarity to 1, or a site of near-duplicates would find everything strange.
+    """
+    nearest, usual = [], []
     for rows in np.array_split(np.unique(np.linspace(0, questions - 1, 500, dtype=int)), 10):
         similarity = vectors.project(vectors.dense(rows))
+        usual.append(similarity.mean())
         similarity[np.arange(len(rows)), rows] = -1
         nearest.append(similarity.max(axis=1))
-    return float(np.quantile(np.concatenate(nearest), 0.02))
+    return min(float(np.quantile(np.concatenate(nearest), 0.02)), float(1 + np.mean(usual)) / 2)

@@ -40,7 +40,8 @@ def find_question(facts: Facts, text: str) -> Question:
 
 def query_of(question: Question) -> Query:
     title = question.title[:MAX_TITLE_CHARS] or f"Question {question.id}"
-    return Query(title, tuple(question.tags.split()), question.body, question.asker_id, question_id=question.id)
+    tags = tuple(question.tags.split())
+    return Query(title, tags, question.body, question.asker_id, question_id=question.id, created=question.created)
 
 
 def same_host(one: str, other: str) -> bool:

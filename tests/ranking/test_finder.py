@@ -140,6 +140,7 @@ def test_a_chance_is_given_only_where_it_was_calibrated(finder):
     assert stale[0].scores == pytest.approx(stale[1].scores, abs=1e-4)
     old = replace(QUESTION, as_of=end + HOUR, question_id=int(finder.history.question_ids[5]))
     assert finder.rank(old).chance is None
+    assert finder.rank(replace(QUESTION, as_of=end + HOUR, created=end - 30 * DAY)).chance is None
 
 
 def test_the_asker_and_earlier_answerers_are_left_out(finder):

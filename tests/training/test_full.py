@@ -64,6 +64,20 @@ def test_the_planted_specialists_lead_from_a_title_alone(without):
     assert set(leaders[0].parts) == {"graph", "topic", "availability"} - {without}
 
 
+def test_a_model_of_availability_alone_refuses_to_rank_by_fit():
+    site = made_up_site()
+    train(site, replace(QUICK, graph=False, topic=False))
+    with Finder(site) as finder, pytest.raises(InputError, match="by fit"):
+        finder.rank(Query("Does malt go off?"), by="fit")
+
+
+def test_a_site_with_one_title_gives_a_new_one_no_huge_score():
+    site = made_up_site([each._replace(title="Help") if hasattr(each, "title") else each for each in made_up_records()])
+    train(site, QUICK)
+    with Finder(site) as finder:
+        assert abs(finder.rank(Query("Why did my ganache split?")).parts["graph"]).max() < 20
+
+
 def test_a_seed_repeats_the_model_and_the_newest_answerers_are_learned():
     newest = [Answer(9000 + number, 10 * (240 - number), START + 241 * DAY, 777, 1) for number in range(0, 30, 2)]
     site, arrays = made_up_site([*made_up_records(), *newest, Answer(8999, 1400, START + 150 * DAY, 777, 1)]), []

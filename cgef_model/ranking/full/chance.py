@@ -26,4 +26,4 @@ def chance_features(log_shares: Floats, context: Floats) -> Floats:
 
 
 def chances(features: Floats, weights: Floats) -> Floats:
-    return 1 / (1 + np.exp(-features @ weights))
+    return 1 / (1 + np.exp(-(features @ weights).clip(-50)))

@@ -62,6 +62,12 @@ class Records:
         return self.per_user(self.credit)
 
     @cached_property
+    def standing(self) -> Floats:
+        """Per person: their mean quality beside the site's, at most 1, as if they had two more average answers."""
+        capped = self.quality.clip(max=1)
+        return ((self.per_user(capped / capped.mean()) + 2) / (np.diff(self.starts) + 2)).clip(max=1).astype(np.float32)
+
+    @cached_property
     def log_age(self) -> Floats:
         return np.log1p(self.days_ago / _MONTH)
 

@@ -4,10 +4,11 @@ import time
 
 import numpy as np
 
-from cgef_model.errors import StoreError
+from cgef_model.errors import InputError, StoreError
 from cgef_model.ranking.full.chance import chance_features, chances, circumstances
 from cgef_model.ranking.full.combiner import combine
 from cgef_model.ranking.full.graph import GraphWeights
+from cgef_model.ranking.full.records import Records
 from cgef_model.ranking.full.signals import Moments, Signals
 from cgef_model.ranking.scorer import Asked, Scores, Walks
 from cgef_model.results import RankBy
@@ -18,6 +19,7 @@ from cgef_model.times import DAY, HOUR
 
 LAYERS = 3
 _REGULAR_PLACE = 20  # in order of availability
+_FIT_SHARPNESS = 3  # without availability the scores lie closer together, and every strength would read as weak
 _STILL_NEW = DAY  # the chance is calibrated on questions that have just been asked
 
 
@@ -34,6 +36,8 @@ class FullScorer:
 
     def score(self, asked: Asked, by: RankBy) -> Scores:
         past = asked.past
+        if by == "fit" and not (self._settings.graph or self._settings.topic):
+            raise InputError("This model has neither a graph nor a topic part, so it cannot rank by fit.")
         if not len(past.user_ids):
             return Scores({"graph": np.zeros(0)}, lambda row, hops: Walks((), np.zeros(0)), 0)
         moment = self._moments.of(asked, timeless=by == "fit")
@@ -41,20 +45,21 @@ class FullScorer:
         now = int(time.time()) // HOUR * HOUR if asked.query.as_of is None else asked.query.as_of
         gap = max(0, now - past.end)
         calibrated = gap <= self._longest_gap
-        is_new = asked.own_row is None or now - past.asked[asked.own_row] <= _STILL_NEW
+        created = asked.query.created if asked.own_row is None else past.asked[asked.own_row]
+        is_new = created is None or now - created <= _STILL_NEW
         clock = now if is_new and (calibrated or asked.query.as_of is not None) else None
         signals = moment.signals(asked, min(gap, self._longest_gap), clock)
         if signals.names != self._arrays["signal_names"].tolist():
             raise StoreError("This model was trained on other signals than this cgef has. Run `cgef train`.")
-        parts, gates = self._fit(signals) if by == "fit" else combined_parts(self._arrays, signals)
+        parts, gates = self._fit(signals, moment.records) if by == "fit" else combined_parts(self._arrays, signals)
         parts = {name: part for name, part in parts.items() if getattr(self._settings, name)}
         chance = self._chance(asked, parts, gap) if by == "chance" and calibrated and is_new else None
         return Scores(parts, lambda row, hops: moment.walks(signals, gates[:, row], row, hops), LAYERS, chance)
 
-    def _fit(self, signals: Signals) -> tuple[dict[str, Floats], Floats]:
-        """The same gates for everyone, over answers that do not fade."""
+    def _fit(self, signals: Signals, records: Records) -> tuple[dict[str, Floats], Floats]:
+        """The same gates for everyone, over answers that do not fade, but smaller for the poorly received."""
         values = signals.table[len(signals.availability) :]
-        gates = np.broadcast_to(self._arrays["typical_gates"][:, None], values.shape)
+        gates = _FIT_SHARPNESS * self._arrays["typical_gates"][:, None] * records.standing
         return _subject_parts(signals, gates * values), gates
 
     def _chance(self, asked: Asked, parts: dict[str, Floats], gap: int) -> Floats:

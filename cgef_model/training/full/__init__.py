@@ -46,7 +46,10 @@ def fit(job: Job, settings: FullSettings) -> Fitted:
         cases = rehearsal.cases(newer, round(count * (1 - settings.held_out)))
         checks = rehearsal.cases(newest, max(2, round(count * settings.held_out)))
         if not checks:
-            raise TrainingError("No question was asked after the first answer, so there is no history to learn from.")
+            raise TrainingError(
+                "No question was asked after the first answer, so there is no history to learn from. "
+                "Check the dates of the posts, or use the model that needs none: cgef train --model paper"
+            )
         examples = rehearsal.examples(cases + checks, _stage(job.progress, 45, 80, "how the parts combine"))
         prior = read_prior(Path(settings.prior or PRIOR), rehearsal.names)
 

@@ -26,6 +26,7 @@ from cgef_model.training.full.network import Network, Snapshot
 _CHUNK = 1024  # answers that compete with each other; it keeps a stretch's cost linear in its length
 _CONTRASTED = 512
 _BASIS_SAMPLE = 20_000
+_LEAST_VARIANCE = 1e-4  # a site with few distinct titles has empty directions, which must not be blown up
 _WORTHWHILE = 1e-4  # fall in the held-out loss
 
 
@@ -155,5 +156,5 @@ def _whitening(vectors: TitleVectors, questions: int, width: int) -> tuple[Float
     sample = vectors.dense(np.unique(np.linspace(0, questions - 1, _BASIS_SAMPLE, dtype=int)))
     mean = sample.mean(axis=0)
     variances, directions = np.linalg.eigh((sample - mean).T @ (sample - mean) / len(sample))
-    variances = variances[-width:].clip(1e-8)
+    variances = variances[-width:].clip(_LEAST_VARIANCE)
     return mean, (directions[:, -width:] / variances**0.25 / np.sqrt(np.sqrt(variances).sum())).astype(np.float32)
