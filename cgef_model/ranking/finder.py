@@ -170,7 +170,7 @@ class Finder:
 
     def _ranking(self, asked: Asked, scores: Scores, active_within: float | None) -> Ranking:
         rows = np.flatnonzero(self._eligible(asked, scores, active_within))
-        return Ranking(asked, scores, rows[np.argsort(-scores.total[rows], kind="stable")])
+        return Ranking(asked, scores, rows[_best_first(scores.total[rows])])
 
     def _eligible(self, asked: Asked, scores: Scores, active_within: float | None) -> Flags:
         past, query = asked.past, asked.query
@@ -203,6 +203,13 @@ class Finder:
         return tuple(
             SimilarQuestion(questions[id], min(1.0, float(similarity[row]))) for id, row in zip(ids, rows, strict=True)
         )
+
+
+def _best_first(scores: Floats) -> Ints:
+    """A stable sort's order, several times sooner: the quick sort's ties are then put in order of position."""
+    order = np.argsort(-scores)
+    places = np.cumsum(np.diff(scores[order], prepend=scores[order[:1]]) != 0)
+    return np.sort(places * len(order) + order) % max(len(order), 1)
 
 
 def _scorer(model: Model, history: History, vectors: TitleVectors) -> Scorer:

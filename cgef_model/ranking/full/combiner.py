@@ -17,7 +17,13 @@ def combine(weights: Mapping[str, Any], table: Any, keep: Any = 1) -> tuple[Any,
     `keep` is training's dropout mask on the hidden units.
     """
     count = weights["hidden"].shape[1]
-    hidden = (weights["hidden"] @ table[:count] + weights["hidden_bias"]).clip(min=0) * keep
+    availability, gates = gate(weights, table[:count], keep)
+    return availability, gates, gates * table[count:]
+
+
+def gate(weights: Mapping[str, Any], table: Any, keep: Any = 1) -> tuple[Any, Any]:
+    """Availability and the gates, from the availability signals alone."""
+    hidden = (weights["hidden"] @ table + weights["hidden_bias"]).clip(min=0) * keep
     output = weights["output"] @ hidden + weights["output_bias"]
     gates = (output[1:] + (output[1:] ** 2 + 0.01) ** 0.5) / 2  # a smooth max(0, x)
-    return output[0] + weights["direct"] @ table[:count], gates, gates * table[count:]
+    return output[0] + weights["direct"] @ table, gates

@@ -6,10 +6,10 @@ import numpy as np
 
 from cgef_model.errors import InputError, StoreError
 from cgef_model.ranking.full.chance import chance_features, chances, circumstances
-from cgef_model.ranking.full.combiner import combine
+from cgef_model.ranking.full.combiner import gate
 from cgef_model.ranking.full.graph import GraphWeights
 from cgef_model.ranking.full.records import Records
-from cgef_model.ranking.full.signals import Moments, Signals
+from cgef_model.ranking.full.signals import Moment, Moments, Signals
 from cgef_model.ranking.scorer import Asked, Scores, Walks
 from cgef_model.results import RankBy
 from cgef_model.settings import FullSettings
@@ -32,6 +32,7 @@ class FullScorer:
         self._weights = GraphWeights.read(model.arrays)
         self._longest_gap = int(model.card.numbers["longest_gap"])
         self._moments = Moments(self._weights, model.settings)
+        self._gated: tuple[object, dict[object, tuple[Floats, Floats]]] = None, {}
         self.directions = self._weights.directions
 
     def score(self, asked: Asked, by: RankBy) -> Scores:
@@ -51,10 +52,26 @@ class FullScorer:
         signals = moment.signals(asked, min(gap, self._longest_gap), clock)
         if signals.names != self._arrays["signal_names"].tolist():
             raise StoreError("This model was trained on other signals than this cgef has. Run `cgef train`.")
-        parts, gates = self._fit(signals, moment.records) if by == "fit" else combined_parts(self._arrays, signals)
+        if by == "fit":
+            parts, gates = self._fit(signals, moment.records)
+        else:
+            parts, gates = self._combined(signals, (moment, gap, clock))
         parts = {name: part for name, part in parts.items() if getattr(self._settings, name)}
         chance = self._chance(asked, parts, gap) if by == "chance" and calibrated and is_new else None
         return Scores(parts, lambda row, hops: moment.walks(signals, gates[:, row], row, hops), LAYERS, chance)
+
+    def _combined(self, signals: Signals, when: tuple[Moment, int, int | None]) -> tuple[dict[str, Floats], Floats]:
+        """The three parts, and the gates. At one time those vary only with whether tags and an asker are given."""
+        latest, known = self._gated
+        if latest != when:
+            self._gated = _, known = when, {}
+        given = tuple(signals.availability[name][0] for name in ("tags given", "asker given"))
+        if given not in known:
+            availability, gates = gate(self._arrays, np.stack([*signals.availability.values()], dtype=np.float32))
+            known[given] = _above_a_regular(availability), gates
+        availability, gates = known[given]
+        terms = gates * np.stack([each.value for each in signals.channels], dtype=np.float32)
+        return _subject_parts(signals, terms) | {"availability": availability}, gates
 
     def _fit(self, signals: Signals, records: Records) -> tuple[dict[str, Floats], Floats]:
         """The same gates for everyone, over answers that do not fade, but smaller for the poorly received."""
@@ -69,12 +86,10 @@ class FullScorer:
         return chances(chance_features(scores - log_total, circumstances(asked.past, gap)), self._arrays["chance"])
 
 
-def combined_parts(weights: dict[str, Floats], signals: Signals) -> tuple[dict[str, Floats], Floats]:
-    """The three parts, and the gates. Availability has no natural zero, so it is measured from a regular's."""
-    availability, gates, terms = combine(weights, signals.table)
+def _above_a_regular(availability: Floats) -> Floats:
+    """Availability has no natural zero, so it is measured from a regular's."""
     place = min(_REGULAR_PLACE, len(availability) // 2)
-    regular = -np.partition(-availability, place)[place]
-    return _subject_parts(signals, terms) | {"availability": availability - regular}, gates
+    return availability + np.partition(-availability, place)[place]
 
 
 def _subject_parts(signals: Signals, terms: Floats) -> dict[str, Floats]:
