@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-from cgef_model.ranking.scorer import Scores
-from cgef_model.ranking.walks import best_walks
+from cgef_model.parallel import side_by_side
+from cgef_model.ranking.scorer import Scores, Walks
+from cgef_model.ranking.walks import Found, best_walks
 from cgef_model.results import Node, Path
 from cgef_model.store.facts import Facts
 from cgef_model.store.history import History
@@ -12,10 +13,16 @@ from cgef_model.store.history import History
 def paths_to(facts: Facts, past: History, scores: Scores, user_row: int, limit: int | None) -> tuple[Path, ...]:
     """The best `limit` paths of each length, by falling contribution."""
     whole = sum(abs(float(part[user_row])) for part in scores.parts.values())
-    paths = []
-    for hops in range(1, scores.layers + 1):
+
+    def search(hops: int) -> tuple[int, Walks, Found]:
         walks = scores.walks(user_row, hops)
-        found = best_walks(past, walks, user_row, limit)
+        return hops, walks, best_walks(past, walks, user_row, limit)
+
+    lengths, paths = range(1, scores.layers + 1), []
+    longest, shorter = side_by_side(
+        len(past.user_rows), lambda: [*map(search, lengths[-1:])], lambda: [*map(search, lengths[:-1])]
+    )
+    for hops, walks, found in shorter + longest:
         names = {id: user.name for id, user in facts.users(past.user_ids[found.nodes[:, ::2].ravel()]).items()}
         titles = facts.titles(past.question_ids[found.nodes[:, 1::2].ravel()])
         for edges, rows, worth in zip(found.edges, found.nodes, found.worth.tolist(), strict=True):

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from cgef_model.errors import InputError, NotFoundError
+from cgef_model.parallel import in_parallel, side_by_side
 from cgef_model.ranking import reasons
 from cgef_model.ranking.catalogue import Catalogue
 from cgef_model.ranking.explanation import paths_to
@@ -60,10 +61,13 @@ class Finder:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.model = load_model(site)
-        self.model.encoder.load()  # training may remove its files while this finder is in use
-        self.facts = Facts(site.facts_file)
+        self.facts = facts = Facts(site.facts_file)
         since = self.model.settings.since
-        self.history = self.facts.history_since(since) if since else self.facts.history
+        _, self.history = side_by_side(
+            facts.meta["answers"],
+            self.model.encoder.load,  # now, since training may remove its files while this finder is in use
+            lambda: facts.history_since(since) if since else facts.history,
+        )
         self.catalogue = Catalogue(self.facts, self.history)
         self._vectors = TitleVectors(site, self.model.encoder, self.facts, self.history)
         self._scorer = _scorer(self.model, self.history, self._vectors)
@@ -90,7 +94,7 @@ class Finder:
         """The `top` experts, and the `similar` past questions most like this one."""
         if top < 1:
             raise InputError(f"Ask for at least one expert, not {top}.")
-        ranking = self.rank(query, by=by, active_within=active_within)
+        ranking = self._ranking(*self._score(query, by), active_within, top)
         asked, experts = ranking.asked, self.describe(ranking, range(min(top, len(ranking.user_rows))))
         data_until = self.facts.meta["data_until"]
         return Suggestions(
@@ -108,8 +112,6 @@ class Finder:
         self, queries: Iterable[Query], *, by: RankBy = "chance", active_within: float | None = None
     ) -> Iterator[Ranking]:
         """What `rank` gives for each query, in less time."""
-        from cgef_model.parallel import in_parallel
-
         remaining = iter(queries)
         batches = iter(lambda: list(islice(remaining, BATCH)), [])
         return in_parallel(
@@ -168,9 +170,10 @@ class Finder:
         encoded = question_vectors(queries, self.history, self.model.encoder, self._vectors, details)
         return compare(queries, encoded, self.history, self._vectors, self._scorer.directions, details)
 
-    def _ranking(self, asked: Asked, scores: Scores, active_within: float | None) -> Ranking:
+    def _ranking(self, asked: Asked, scores: Scores, active_within: float | None, top: int | None = None) -> Ranking:
+        """With `top`, only that many places are sure to be in order."""
         rows = np.flatnonzero(self._eligible(asked, scores, active_within))
-        return Ranking(asked, scores, rows[_best_first(scores.total[rows])])
+        return Ranking(asked, scores, rows[_best_first(scores.total[rows], top)])
 
     def _eligible(self, asked: Asked, scores: Scores, active_within: float | None) -> Flags:
         past, query = asked.past, asked.query
@@ -205,8 +208,11 @@ class Finder:
         )
 
 
-def _best_first(scores: Floats) -> Ints:
+def _best_first(scores: Floats, top: int | None = None) -> Ints:
     """A stable sort's order, several times sooner: the quick sort's ties are then put in order of position."""
+    if top is not None and top < len(scores):
+        leading = scores >= np.partition(scores, -top)[-top]
+        return np.concatenate([np.flatnonzero(leading)[_best_first(scores[leading])], np.flatnonzero(~leading)])
     order = np.argsort(-scores)
     places = np.cumsum(np.diff(scores[order], prepend=scores[order[:1]]) != 0)
     return np.sort(places * len(order) + order) % max(len(order), 1)
@@ -219,4 +225,4 @@ def _scorer(model: Model, history: History, vectors: TitleVectors) -> Scorer:
         return PaperScorer(model, history, vectors)
     from cgef_model.ranking.full.scorer import FullScorer
 
-    return FullScorer(model)
+    return FullScorer(model, vectors)

@@ -51,15 +51,11 @@ def compare(
     ]
     if with_tags:
         encoded = np.stack([_towards_tags(*each, vectors) for each in zip(queries, encoded, pasts, strict=True)])
-    distinct: dict[bytes, int] = {}  # some directions are the same for every question
-    wanted = [
-        [distinct.setdefault(row.tobytes(), len(distinct)) for row in (each, *(directions(each) if directions else ()))]
-        for each in encoded
-    ]
-    products = vectors.project(np.array([np.frombuffer(row, encoded.dtype) for row in distinct]))
-    for query, past, vector, rows in zip(queries, pasts, encoded, wanted, strict=True):
+    wanted = np.array([[each, *(directions(each) if directions else ())] for each in encoded])
+    products = np.split(vectors.project(np.concatenate(wanted)), len(queries))
+    for query, past, vector, rows in zip(queries, pasts, encoded, products, strict=True):
         own = np.flatnonzero(past.question_ids == (query.question_id or -1))
-        seen = products[rows, : len(past.question_ids)]
+        seen = rows[:, : len(past.question_ids)]
         yield Asked(query, past, vector, seen[0], seen[1:], int(own[0]) if len(own) else None)
 
 

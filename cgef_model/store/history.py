@@ -96,6 +96,9 @@ def rows_of(wanted: Ints, ids: Ints) -> Ints:
     """The position of each wanted id in `ids`, or -1."""
     if not len(ids):
         return np.full(len(wanted), -1)
-    order = np.argsort(ids)
-    rows = order[np.searchsorted(ids[order], wanted).clip(max=len(ids) - 1)]
+    # For a few, finding them is quicker than sorting everyone. Row 0 keeps the choice from being empty.
+    among = np.r_[0, np.flatnonzero(np.isin(ids, wanted, kind="sort"))] if len(wanted) < 32 else None
+    order = np.argsort(ids) if among is None else among[np.argsort(ids[among])]
+    rows, ascending = np.empty(len(wanted), np.int64), np.argsort(wanted)  # searching in order is much quicker
+    rows[ascending] = order[np.searchsorted(ids[order], wanted[ascending]).clip(max=len(order) - 1)]
     return np.where(ids[rows] == wanted, rows, -1)

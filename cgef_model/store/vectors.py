@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from cgef_model.parallel import for_each
 from cgef_model.progress import Progress, Step, silent
 from cgef_model.ranking.encoder import Encoder
 from cgef_model.store.facts import Facts
@@ -16,6 +17,7 @@ from cgef_model.store.site import Site
 
 _SAVE_EVERY = 2048
 _BLOCK_ROWS = 512  # widened to floats, a block stays in the CPU's cache
+_FEW_DIRECTIONS = 4  # up to here, one product each is faster than a product of matrices
 
 Bytes = NDArray[np.int8]
 
@@ -87,11 +89,13 @@ class TitleVectors:
         codes, scales = quantise(directions)
         left = codes.astype(np.float32)
         products = np.empty((len(directions), len(self._records)), np.float32)
-        block = np.empty((_BLOCK_ROWS, codes.shape[1]), np.float32)
-        for start in range(0, len(self._records), _BLOCK_ROWS):
-            part = self._records["code"][start : start + _BLOCK_ROWS]
-            block[: len(part)] = part
-            products[:, start : start + len(part)] = (block[: len(part)] @ left.T).T
+
+        def fill(start: int) -> None:
+            block = slice(start, start + _BLOCK_ROWS)
+            rows = self._records["code"][block].astype(np.float32)
+            products[:, block] = (rows @ left[..., None])[..., 0] if len(left) <= _FEW_DIRECTIONS else (rows @ left.T).T
+
+        for_each(len(self._records), fill, range(0, len(self._records), _BLOCK_ROWS))
         products *= self._scales
         products *= (scales * np.linalg.norm(directions, axis=1)).astype(np.float32)[:, None]
         return np.take(products, self._rows, axis=1)

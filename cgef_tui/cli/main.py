@@ -1,5 +1,7 @@
 """The `cgef` program: its commands, and the one place where errors become exit codes."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -144,6 +146,7 @@ def main(
 
 def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy starts sooner, and cgef runs its own threads
+    atexit.register(gc.freeze)  # a last search for garbage would only delay the exit
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:  # closed by whatever started cgef
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115

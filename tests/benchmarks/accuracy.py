@@ -45,7 +45,7 @@ def unquantised():
 def subject_without(finder, asked, user_row, answer_ids):
     kept = ~np.isin(asked.past.answer_ids, answer_ids)
     past = replace(asked.past, **{name: getattr(asked.past, name)[kept] for name in EDGE_FIELDS})
-    parts = FullScorer(finder.model).score(replace(asked, past=past), "chance").parts
+    parts = FullScorer(finder.model, finder._vectors).score(replace(asked, past=past), "chance").parts
     return parts["graph"][user_row] + parts["topic"][user_row]
 
 

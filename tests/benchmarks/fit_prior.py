@@ -25,7 +25,7 @@ from cgef_model.training.full.examples import Examples, Rehearsal
 from cgef_model.training.full.graph_fit import GraphFit
 from cgef_model.training.repeatable import repeatable
 
-HIDDEN = 48
+NETWORKS, HIDDEN = 3, 32
 STAGES = (0.1, 0.4, 0.7, 1.0)
 CASES_PER_STAGE = 1800
 
@@ -58,7 +58,18 @@ def site_examples(name, windows):
     return rehearsal.names, Examples.joined(parts)
 
 
-def fit_prior(names, sites, hidden=HIDDEN, pull=12.0, steps=1000, rate=0.01, seed=0):
+def fit_prior(names, sites):
+    """The mean of a few networks, which is one wider network."""
+    networks = [fit_network(names, sites, seed) for seed in range(NETWORKS)]
+    each = {name: [network[name] for network in networks] for name in networks[0]}
+    return {
+        **{name: np.concatenate(each[name]) for name in ("hidden", "hidden_bias")},
+        **{name: np.mean(each[name], axis=0) for name in ("direct", "output_bias")},
+        "output": np.concatenate(each["output"], axis=1) / NETWORKS,
+    }
+
+
+def fit_network(names, sites, seed, hidden=HIDDEN, pull=25.0, steps=600, rate=0.01):
     inputs = names.index("own vector")
     with repeatable(seed):
         start = {

@@ -188,3 +188,18 @@ def test_people_are_found_by_id_link_or_name(demo_site):
 def test_an_empty_or_endless_title_is_refused(title):
     with pytest.raises(InputError, match="title"):
         Query(title)
+
+
+def test_the_threads_of_a_large_site_change_no_result(trained_demo, monkeypatch):
+    def results():
+        with Finder(trained_demo) as finder:
+            found = finder.suggest(QUESTION, top=3)
+            assert [each.expert.user_id for each in found.experts] == finder.rank(QUESTION).user_ids[:3].tolist()
+            return found, finder.explain(QUESTION, found.experts[0].expert.user_id)
+
+    monkeypatch.setattr("time.time", lambda: 2_000_000_000)
+    monkeypatch.setattr("cgef_model.store.vectors._BLOCK_ROWS", 50)
+    monkeypatch.setattr("cgef_model.ranking.full.scorer._PEOPLE_AT_ONCE", 16)
+    alone = results()
+    monkeypatch.setattr("cgef_model.parallel._WORTH_A_THREAD", 0)
+    assert results() == alone

@@ -8,7 +8,6 @@ from cgef_model import Finder, Query
 from cgef_model.errors import InputError, TrainingError
 from cgef_model.ranking.full.graph import LiveGraph
 from cgef_model.ranking.full.records import Records
-from cgef_model.ranking.full.topic import closeness
 from cgef_model.ranking.scorer import Asked
 from cgef_model.records import Answer
 from cgef_model.settings import FullSettings, make_settings
@@ -48,8 +47,9 @@ def test_the_served_graph_equals_torch_and_a_dense_calculation(layers):
     weights = network.export(mean.numpy(), basis.numpy(), history.user_ids)
     past, new = titles[:-1].numpy(), titles[-1].numpy()
     asked = Asked(Query("-"), history, new, past @ new, weights.directions(new) @ past.T)
-    channels = LiveGraph(weights, Records(history), asked).channels(asked, closeness(asked), layers)
-    served = sum(each.value for name, each in channels.items() if name.startswith(("own", "learned")))
+    terms = weights.question_terms(lambda directions: directions @ past.T)
+    channels = LiveGraph(weights, Records(history), terms).learned_channels(asked)
+    served = sum(each.value for each in channels.values() if each.hops <= layers)
     assert trained.numpy() == pytest.approx(dense.numpy(), abs=1e-4)
     assert served == pytest.approx(trained.numpy(), abs=1e-4)
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from cgef_model.ranking.full.records import Records, fading
+from cgef_model.parallel import side_by_side
+from cgef_model.ranking.full.records import Records, fading, log1p
 from cgef_model.store.history import Floats, rows_of
 from cgef_model.times import DAY, HOUR
 
@@ -22,7 +23,8 @@ class Availability:
         self._asked_hours, self._answered_hours = (times // HOUR % _WEEK_HOURS for times in (asked, records.answered))
         self._waited = (records.answered - asked).astype(np.float32) / HOUR
         self._pace = float(fading(records.days_ago, 15).sum()) * np.log(2) / 15  # the site's answers a day
-        self._lasting = self._activity() | self._reception() | self._asking()
+        activity, rest = side_by_side(len(asked), self._activity, lambda: self._reception() | self._asking())
+        self._lasting = activity | rest
 
     def signals(self, gap: int, clock: int | None) -> dict[str, Floats]:
         """Each [users], for a question asked `gap` seconds after the data ends, at the time `clock` if known."""
@@ -37,7 +39,8 @@ class Availability:
 
     def _activity(self) -> dict[str, Floats]:
         records = self._records
-        days, credit, first, last = records.days_ago, records.credit, records.starts[:-1], records.starts[1:] - 1
+        days, credit, first = records.days_ago, records.credit, records.starts
+        last = first + records.lengths - 1
         # Counting the site's answers since, in place of days, means the same on a busy site as on a quiet one.
         later = (len(records.past.answered) - records.edges).astype(np.float32)
         faded = {f"answers, {life} days": fading(days, life) * credit for life in (0.1, 1, 4, 15, 60)}
@@ -48,14 +51,17 @@ class Availability:
         new_day = np.diff(records.answered, prepend=0) > 12 * HOUR
         new_day[first] = True
         faded |= {f"visits, {life} days": faded[f"answers, {life} days"] * new_day for life in (15, 60)}
+        faded |= {"accepted, 240 days": self._weights * accepted, "accepted": accepted.astype(np.float32)}
+        faded["accepted, 200 later"] = faded["answers, 200 later"] * accepted
+        faded["well received, 60 days"] = faded["answers, 60 days"] * records.past.well_received[records.edges]
         counts = {name: records.per_user(weights) for name, weights in faded.items()}
         counts |= {"answers, 240 days": records.per_user(self._weights * credit), "answers": records.counts}
-        return {name: np.log1p(4 * count) - 1 for name, count in counts.items()} | {
+        return {name: log1p(4 * count) - 1 for name, count in counts.items()} | {
             "days since last": np.log(days[last] + np.float32(0.03)) / 2 - 1,
             "answers since last": np.log(later[last]) / 2 - 2,
-            "days since first": np.log1p(days[first]) / 2 - 2,
+            "days since first": log1p(days[first]) / 2 - 2,
             "answers since first": np.log(later[first]) / 2 - 3,
-            "days active": np.log1p(days[first] - days[last]) / 2 - 1,
+            "days active": log1p(days[first] - days[last]) / 2 - 1,
         }
 
     def _reception(self) -> dict[str, Floats]:
@@ -65,7 +71,7 @@ class Availability:
             "share accepted": 4 * self._above_average(past.accepted[edges].astype(np.float32)),
             "share well received": 4 * self._above_average(past.well_received[edges].astype(np.float32)),
             "share downvoted": 4 * self._above_average((scores < 0).astype(np.float32)),
-            "votes": 2 * self._above_average(np.log1p(scores.clip(0))),
+            "votes": 2 * self._above_average(log1p(scores.clip(0))),
             "delay": self._above_average(np.log(self._waited + np.float32(0.2))),
             "share within a day": 3 * self._above_average((self._waited < 24).astype(np.float32)),
             "share within an hour": 3 * self._above_average((self._waited < 1).astype(np.float32)),
@@ -77,7 +83,7 @@ class Availability:
         slots = rows_of(past.asker_ids[recent], past.user_ids) + 1  # slot 0 collects those who never answered
         days = (past.end - past.asked[recent]).astype(np.float32) / DAY
         counts = {life: np.bincount(slots, fading(days, life), self._records.users + 1)[1:] for life in (1, 30)}
-        return {f"questions, {life} days": np.log1p(2 * count, dtype=np.float32) for life, count in counts.items()}
+        return {f"questions, {life} days": log1p(2 * count.astype(np.float32)) for life, count in counts.items()}
 
     def _habits(self, clock: int | None) -> dict[str, Floats]:
         """How much more than others a person answers at this time of day and week."""

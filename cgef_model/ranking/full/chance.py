@@ -20,10 +20,10 @@ def circumstances(past: History, gap: int) -> Floats:
 
 def chance_features(log_shares: Floats, context: Floats) -> Floats:
     """[people, 4], from each one's log softmax score and the `circumstances`."""
-    features = np.ones((len(log_shares), 4))
+    features = np.ones((len(log_shares), 4), order="F")
     features[:, 1], features[:, 2:] = log_shares - _TYPICAL_LOG_SHARE, context
     return features
 
 
 def chances(features: Floats, weights: Floats) -> Floats:
-    return 1 / (1 + np.exp(-(features @ weights).clip(-50)))
+    return 1 / (1 + np.exp(-np.einsum("pf,f", features, weights).clip(-50)))

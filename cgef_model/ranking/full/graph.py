@@ -4,6 +4,7 @@ Attention depends on the two nodes' own vectors and on the answer's age and qual
 So each node is projected onto the new question first, and only numbers travel along the edges.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgef_model.ranking.full.channel import Channel
-from cgef_model.ranking.full.records import Records, fading
+from cgef_model.ranking.full.records import Records, fading, log1p
 from cgef_model.ranking.full.topic import with_unit_mean
 from cgef_model.ranking.scorer import Asked
 from cgef_model.store.history import Floats, Ints, rows_of
@@ -42,8 +43,13 @@ class GraphWeights:
         return self.layers @ ((vector - self.mean) @ self.basis)
 
     def directions(self, vector: Floats) -> Floats:
-        """[4, width]: the match after 1 hop and after 3, and a question's two attention terms."""
-        return np.concatenate([self.matches(vector)[1::2], self.question_attention]) @ self.basis.T
+        """[2, width]: the match after 1 hop and after 3."""
+        return self.matches(vector)[1::2] @ self.basis.T
+
+    def question_terms(self, project: Callable[[Floats], Floats]) -> Floats:
+        """[2, questions]: each one's attention terms, given a way to project every title onto directions."""
+        directions = self.question_attention @ self.basis.T
+        return project(directions) - (directions @ self.mean)[:, None]
 
 
 def edge_features(records: Records) -> Floats:
@@ -54,12 +60,12 @@ def edge_features(records: Records) -> Floats:
 class LiveGraph:
     """The attention on every edge at one moment. Walks do not return to the expert on their second hop."""
 
-    def __init__(self, weights: GraphWeights, records: Records, asked: Asked) -> None:
+    def __init__(self, weights: GraphWeights, records: Records, question_terms: Floats) -> None:
         self._weights, self._records = weights, records
         self._trained_rows = rows_of(records.past.user_ids, weights.user_ids)
         self._trained = self._trained_rows >= 0
         of_users = self._users(weights.user_attention).take(records.user_rows, axis=1)
-        of_questions = self._questions(asked)[2:].take(records.question_rows, axis=1)
+        of_questions = question_terms.take(records.question_rows, axis=1)
         logits = of_users + of_questions[::-1]
         logits = np.maximum(logits, SLOPE * logits) + weights.edge_attention @ edge_features(records)
         odds = np.exp(logits.clip(-30, 30))
@@ -70,36 +76,45 @@ class LiveGraph:
         shared = np.flatnonzero(np.bincount(records.question_rows)[records.question_rows] > 1)
         columns = records.user_rows, records.question_rows, self.of_users, self.of_questions
         self._shared = tuple(each.take(shared) for each in columns)
-        active = np.log1p(records.per_user(fading(records.days_ago, 4))) * (not records.timeless)
+        active = log1p(records.per_user(fading(records.days_ago, 4))) * (not records.timeless)
         self._active = self._linear(2, active, self._through_co_answerers(active))
 
-    def channels(self, asked: Asked, kernels: dict[str, Floats], layers: int) -> dict[str, Channel]:
-        past, asker = asked.past, asked.query.asker_id or -1
+    def learned_channels(self, asked: Asked) -> dict[str, Channel]:
+        """CGEF's own score, by the length of the walk."""
         own, second = self._users(self._weights.matches(asked.vector)[::2])
-        first, third = (asked.without_own(far) for far in self._questions(asked)[:2])
-        close = kernels["very like"] + kernels["tags"]
-        by_asker = with_unit_mean(asked.without_own((past.asker_ids == asker).astype(np.float32)))
-        is_asker = 10 * (past.user_ids == asker).astype(np.float32)
-        channels = {
+        first, third = (asked.without_own(far) for far in self._questions(asked))
+        return {
             "own vector": Channel(0, own, own, own),
             "learned, 1 hop": self._linear(1, first, self._from_questions(first)),
             "learned, 2 hops": self._linear(2, second, self._through_co_answerers(second)),
             "learned, 3 hops": self._linear(3, third, self._through_co_answerers(self._from_questions(third))),
+        }
+
+    def other_channels(self, asked: Asked, kernels: dict[str, Floats]) -> dict[str, Channel]:
+        """The same walks, to far ends that are picked by rule."""
+        past, asker = asked.past, asked.query.asker_id or -1
+        close = kernels["very like"] + kernels["tags"]
+        by_asker = with_unit_mean(asked.without_own((past.asker_ids == asker).astype(np.float32)))
+        is_asker = 10 * (past.user_ids == asker).astype(np.float32)
+        return {
             "close, 3 hops": self._bent(3, close, self._through_co_answerers(self._from_questions(close))),
             "asker's questions": self._bent(1, by_asker, self._from_questions(by_asker)),
             "asker as co-answerer": self._bent(2, is_asker, self._through_co_answerers(is_asker)),
             "active co-answerers": self._active,
         }
-        return {name: each if each.hops <= layers else each.silenced() for name, each in channels.items()}
 
     def _questions(self, asked: Asked) -> Floats:
         return asked.projections - (self._weights.directions(asked.vector) @ self._weights.mean)[:, None]
 
     def _users(self, directions: Floats) -> Floats:
         """[directions, users]"""
-        return np.stack([(self._weights.users @ each).take(self._trained_rows) for each in directions]) * self._trained
+        # A matrix product would wake BLAS's threads, which then spin on the cores that the next steps need.
+        products = np.vecdot(self._weights.users[:, None], directions).T
+        return products.take(self._trained_rows, axis=1) * self._trained
 
     def _from_questions(self, values: Floats) -> Floats:
+        if not values.any():
+            return np.zeros(self._records.users, np.float32)
         return self._records.per_user(self.of_users * values.take(self._records.question_rows))
 
     def _through_co_answerers(self, values: Floats) -> Floats:
@@ -114,4 +129,4 @@ class LiveGraph:
         return Channel(hops, far, total, total * self._shrink)
 
     def _bent(self, hops: int, far: Floats, total: Floats) -> Channel:
-        return Channel(hops, far, total, np.log1p(total.clip(0) * self._shrink))
+        return Channel(hops, far, total, log1p(total.clip(0) * self._shrink))

@@ -5,6 +5,7 @@ import time
 import numpy as np
 
 from cgef_model.errors import InputError, StoreError
+from cgef_model.parallel import for_each
 from cgef_model.ranking.full.chance import chance_features, chances, circumstances
 from cgef_model.ranking.full.combiner import gate
 from cgef_model.ranking.full.graph import GraphWeights
@@ -15,9 +16,11 @@ from cgef_model.results import RankBy
 from cgef_model.settings import FullSettings
 from cgef_model.store.history import Floats
 from cgef_model.store.model_folder import Model
+from cgef_model.store.vectors import TitleVectors
 from cgef_model.times import DAY, HOUR
 
 LAYERS = 3
+_PEOPLE_AT_ONCE = 2048  # their hidden units stay in the processor's cache
 _REGULAR_PLACE = 20  # in order of availability
 _FIT_SHARPNESS = 3  # without availability the scores lie closer together, and every strength would read as weak
 _STILL_NEW = DAY  # the chance is calibrated on questions that have just been asked
@@ -26,12 +29,12 @@ _STILL_NEW = DAY  # the chance is calibrated on questions that have just been as
 class FullScorer:
     reads_details = True
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, vectors: TitleVectors) -> None:
         assert isinstance(model.settings, FullSettings)
         self._arrays, self._settings = model.arrays, model.settings
         self._weights = GraphWeights.read(model.arrays)
         self._longest_gap = int(model.card.numbers["longest_gap"])
-        self._moments = Moments(self._weights, model.settings)
+        self._moments = Moments(self._weights, vectors, model.settings)
         self._gated: tuple[object, dict[object, tuple[Floats, Floats]]] = None, {}
         self.directions = self._weights.directions
 
@@ -67,22 +70,31 @@ class FullScorer:
             self._gated = _, known = when, {}
         given = tuple(signals.availability[name][0] for name in ("tags given", "asker given"))
         if given not in known:
-            availability, gates = gate(self._arrays, np.stack([*signals.availability.values()], dtype=np.float32))
-            known[given] = _above_a_regular(availability), gates
+            known[given] = self._gate(list(signals.availability.values()))
         availability, gates = known[given]
-        terms = gates * np.stack([each.value for each in signals.channels], dtype=np.float32)
-        return _subject_parts(signals, terms) | {"availability": availability}, gates
+        return _subject_parts(signals, gates) | {"availability": availability}, gates
+
+    def _gate(self, signals: list[Floats]) -> tuple[Floats, Floats]:
+        people = len(signals[0])
+        gated = np.empty((len(self._arrays["output"]), people), np.float32)
+
+        def fill(start: int) -> None:
+            block = slice(start, start + _PEOPLE_AT_ONCE)
+            table = np.stack([each[block] for each in signals], dtype=np.float32)
+            gated[0, block], gated[1:, block] = gate(self._arrays, table)
+
+        for_each(people * len(signals), fill, range(0, people, _PEOPLE_AT_ONCE))
+        return _above_a_regular(gated[0]), gated[1:]
 
     def _fit(self, signals: Signals, records: Records) -> tuple[dict[str, Floats], Floats]:
         """The same gates for everyone, over answers that do not fade, but smaller for the poorly received."""
-        values = signals.table[len(signals.availability) :]
         gates = _FIT_SHARPNESS * self._arrays["typical_gates"][:, None] * records.standing
-        return _subject_parts(signals, gates * values), gates
+        return _subject_parts(signals, gates), gates
 
     def _chance(self, asked: Asked, parts: dict[str, Floats], gap: int) -> Floats:
         scores = np.array(list(parts.values()), np.float64).sum(axis=0)
-        others = scores[asked.past.user_ids != asked.query.asker_id]
-        log_total = float(np.logaddexp.reduce(others)) if len(others) else 0.0
+        others = scores[asked.past.user_ids != (asked.query.asker_id or 0)]
+        log_total = others.max() + np.log(np.exp(others - others.max()).sum()) if len(others) else 0.0
         return chances(chance_features(scores - log_total, circumstances(asked.past, gap)), self._arrays["chance"])
 
 
@@ -92,5 +104,8 @@ def _above_a_regular(availability: Floats) -> Floats:
     return availability + np.partition(-availability, place)[place]
 
 
-def _subject_parts(signals: Signals, terms: Floats) -> dict[str, Floats]:
-    return {"graph": terms[: len(signals.graph)].sum(axis=0), "topic": terms[len(signals.graph) :].sum(axis=0)}
+def _subject_parts(signals: Signals, gates: Floats) -> dict[str, Floats]:
+    parts = {name: np.zeros(gates.shape[1], np.float32) for name in ("graph", "topic")}
+    for index, channel in enumerate(signals.channels):
+        parts["graph" if index < len(signals.graph) else "topic"] += gates[index] * channel.value
+    return parts

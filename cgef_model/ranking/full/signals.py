@@ -1,10 +1,12 @@
 """Everything that the full model knows about each person for one question. Training and serving share this."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
+from cgef_model.parallel import side_by_side
 from cgef_model.ranking.full.availability import Availability
 from cgef_model.ranking.full.channel import Channel
 from cgef_model.ranking.full.graph import GraphWeights, LiveGraph
@@ -13,6 +15,7 @@ from cgef_model.ranking.full.topic import Topic, closeness
 from cgef_model.ranking.scorer import Asked, Walks
 from cgef_model.settings import FullSettings
 from cgef_model.store.history import Floats
+from cgef_model.store.vectors import TitleVectors
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,16 @@ class Signals:
 class Moment:
     """The work that questions asked on the same facts have in common. There must be at least one answer."""
 
-    def __init__(self, asked: Asked, weights: GraphWeights, settings: FullSettings, timeless: bool = False) -> None:
-        self.records, self._settings = Records(asked.past, timeless), settings
-        self._availability = Availability(self.records)
-        self._topic, self._graph = Topic(self.records), LiveGraph(weights, self.records, asked)
+    def __init__(
+        self, records: Records, weights: GraphWeights, question_terms: Callable[[], Floats], settings: FullSettings
+    ) -> None:
+        self.records, self._settings = records, settings
+        self._availability, subject = side_by_side(
+            len(records.edges),
+            lambda: Availability(records),
+            lambda: (Topic(records), LiveGraph(weights, records, question_terms())),
+        )
+        self._topic, self._graph = subject
         self._timed: dict[tuple[int, int | None], dict[str, Floats]] = {}
 
     def signals(self, asked: Asked, gap: int, clock: int | None) -> Signals:
@@ -51,10 +60,15 @@ class Moment:
         self._timed = {(gap, clock): timed}
         given = {"tags given": kernels["tags"].any(), "asker given": bool(asked.query.asker_id)}
         availability = timed | {name: np.full(self.records.users, value, np.float32) for name, value in given.items()}
-        topic = self._topic.channels(kernels)
+        learned, (others, topic) = side_by_side(
+            len(self.records.edges),
+            lambda: self._graph.learned_channels(asked),
+            lambda: (self._graph.other_channels(asked, kernels), self._topic.channels(kernels)),
+        )
+        layers = settings.layers if settings.graph else -1
         return Signals(
             availability if settings.availability else {name: 0 * each for name, each in availability.items()},
-            self._graph.channels(asked, kernels, settings.layers if settings.graph else -1),
+            {name: each if each.hops <= layers else each.silenced() for name, each in (learned | others).items()},
             topic if settings.topic else {name: each.silenced() for name, each in topic.items()},
         )
 
@@ -90,12 +104,15 @@ class Moment:
 class Moments:
     """Makes the Moment for a question, and keeps the latest for the next. Threads may share it."""
 
-    def __init__(self, weights: GraphWeights, settings: FullSettings) -> None:
+    def __init__(self, weights: GraphWeights, vectors: TitleVectors, settings: FullSettings) -> None:
         self._weights, self._settings = weights, settings
+        self._question_terms = cache(partial(weights.question_terms, vectors.project))
         self._latest: dict[tuple[int, int, bool], Moment] = {}
 
     def of(self, asked: Asked, timeless: bool = False) -> Moment:
         key = len(asked.past.question_ids), len(asked.past.answer_ids), timeless
-        moment = self._latest.get(key) or Moment(asked, self._weights, self._settings, timeless)
+        moment = self._latest.get(key) or Moment(
+            Records(asked.past, timeless), self._weights, self._question_terms, self._settings
+        )
         self._latest = {key: moment}
         return moment

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cgef_model.ranking.full.channel import Channel
-from cgef_model.ranking.full.records import Records, fading
+from cgef_model.ranking.full.records import Records, fading, log1p
 from cgef_model.ranking.scorer import Asked
 from cgef_model.store.history import Floats
 
@@ -12,8 +12,8 @@ def closeness(asked: Asked) -> dict[str, Floats]:
     """Each [questions], with a mean of 1, and 0 for a question that has nothing in common with the new one."""
     above_average = asked.standard_similarity.clip(0, 6)
     kernels = {
-        "like": np.expm1(np.float32(0.5) * above_average),
-        "very like": np.expm1(np.float32(1.4) * above_average),
+        "like": np.exp(np.float32(0.5) * above_average) - 1,
+        "very like": np.exp(np.float32(1.4) * above_average) - 1,
         "tags": _shared_tags(asked),
     }
     return {name: with_unit_mean(asked.without_own(kernel)) for name, kernel in kernels.items()}
@@ -39,14 +39,14 @@ class Topic:
 
     def channels(self, kernels: dict[str, Floats]) -> dict[str, Channel]:
         """For each kernel and memory, the share of a person's work that is close; and how much close work there is."""
-        channels = {}
+        channels, nothing = {}, np.zeros(self._records.users, np.float32)
         for kind, far in kernels.items():
-            per_answer = far.take(self._records.question_rows)
+            per_answer = far.take(self._records.question_rows) if far.any() else None
             for memory, (weights, whole) in self._memories.items():
-                total = self._records.per_user(weights * per_answer)
-                channels[f"{kind}, {memory}"] = Channel(1, far, total, np.log1p(total / whole), weights)
+                total = nothing if per_answer is None else self._records.per_user(weights * per_answer)
+                channels[f"{kind}, {memory}"] = Channel(1, far, total, log1p(total / whole), weights)
                 if memory == "fading":
-                    channels[f"{kind}, amount"] = Channel(1, far, total, np.log1p(total) / 3, weights)
+                    channels[f"{kind}, amount"] = Channel(1, far, total, log1p(total) / 3, weights)
         return channels
 
 

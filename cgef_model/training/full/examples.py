@@ -60,9 +60,10 @@ def longest_gap(history: History) -> int:
 class Rehearsal:
     def __init__(self, history: History, vectors: TitleVectors, weights: GraphWeights, settings: FullSettings) -> None:
         self._history, self._vectors, self._weights = history, vectors, weights
-        self._moments = Moments(weights, settings)
+        self._moments = Moments(weights, vectors, settings)
         self._random = np.random.default_rng(settings.seed)
-        self._edges_of, self._quality = Groups(history.question_rows), answer_quality(history)
+        self._edges_of = Groups(history.question_rows)
+        self._quality = answer_quality(history, upvoted=0.6, unvoted=0.2)  # as a label, acceptance counts for more
         self.names: list[str] = []
 
     def cases(self, rows: Ints, count: int) -> list[Case]:
