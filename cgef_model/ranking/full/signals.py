@@ -60,11 +60,12 @@ class Moment:
         self._timed = {(gap, clock): timed}
         given = {"tags given": kernels["tags"].any(), "asker given": bool(asked.query.asker_id)}
         availability = timed | {name: np.full(self.records.users, value, np.float32) for name, value in given.items()}
-        learned, (others, topic) = side_by_side(
+        learned, rest = side_by_side(
             len(self.records.edges),
             lambda: self._graph.learned_channels(asked),
             lambda: (self._graph.other_channels(asked, kernels), self._topic.channels(kernels)),
         )
+        others, topic = rest
         layers = settings.layers if settings.graph else -1
         return Signals(
             availability if settings.availability else {name: 0 * each for name, each in availability.items()},

@@ -7,7 +7,7 @@ That cancels who was around, and leaves the graph to learn who takes which quest
 import copy
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -51,9 +51,11 @@ class GraphFit:
         self._optimiser = torch.optim.Adam(self._network.parameters(), settings.learning_rate, fused=True)
         self._stretches: list[Stretch] = []
         self._seen_until = self._best_epoch = 0
+        self._scale = 1.0
 
     def weights(self) -> GraphWeights:
-        return self._network.export(self._mean, self._basis, self._history.user_ids)
+        weights = self._network.export(self._mean, self._basis, self._history.user_ids)
+        return replace(weights, layers=weights.layers * self._scale)
 
     def learn_before(self, question_row: int, report: Callable[[float], None]) -> tuple[Epoch, ...]:
         """Train on what happened before this question, and stop early on the newest stretch of that."""
@@ -77,15 +79,21 @@ class GraphFit:
         return tuple(curve)
 
     def learn_the_rest(self, report: Callable[[float], None]) -> None:
-        """Go on to the newer questions for as many passes as were best, among as many older stretches."""
+        """Go on to the newer questions for as many passes as were best, among as many older stretches.
+
+        The scores keep the spread that they had, since how the parts combine was learned for that.
+        """
         questions = len(self._history.question_ids)
         count = max(2, round(self._settings.snapshots * (1 - self._seen_until / questions)))
         newer = self._cut(self._history, np.linspace(self._seen_until, questions, count + 1, dtype=int).tolist())
-        passes = max(1, self._best_epoch) if newer else 0
+        if not newer:
+            return
+        passes, spread = max(1, self._best_epoch), self._spread(newer[-1])
         for done in range(passes):
             older = torch.randperm(len(self._stretches))[: len(newer)].tolist()
             self._pass(newer + [self._stretches[index] for index in older])
             report((done + 1) / passes)
+        self._scale = min(1.0, spread / max(self._spread(newer[-1]), 1e-9))
 
     def _cut(self, known: History, bounds: Sequence[int]) -> list[Stretch]:
         stretches, quality = [], answer_quality(known)
@@ -145,10 +153,18 @@ class GraphFit:
 
     @torch.no_grad()
     def _check(self, stretch: Stretch) -> tuple[float, float]:
-        snapshot, questions = stretch.snapshot, self._nodes[: stretch.snapshot.graph.questions]
-        experts = self._network.experts(snapshot, questions, self._network.attention(snapshot, questions))
-        loss, ranks = self._predict(stretch, experts)
+        loss, ranks = self._predict(stretch, self._experts(stretch.snapshot))
         return loss.item(), (1 / ranks).mean().item()
+
+    @torch.no_grad()
+    def _spread(self, stretch: Stretch) -> float:
+        """How far the scores of a stretch's answerers lie apart, on the newest questions."""
+        answerers = self._experts(stretch.snapshot)[stretch.user_rows[-_CHUNK:]]
+        return (self._nodes[-_CHUNK:] @ answerers.T).std(1, correction=0).mean().item()
+
+    def _experts(self, snapshot: Snapshot) -> Tensor:
+        questions = self._nodes[: snapshot.graph.questions]
+        return self._network.experts(snapshot, questions, self._network.attention(snapshot, questions))
 
 
 def _whitening(vectors: TitleVectors, questions: int, width: int) -> tuple[Floats, Floats]:
