@@ -54,7 +54,8 @@ class BacklogPlanner:
             each.id
             for each in unanswered
             if self.options.min_age <= self._age(each.created) <= oldest and (not tags or tags.intersection(each.tags))
-        ][: self.options.limit]
+        ]
+        ids, self._older = ids[: self.options.limit], len(ids) - len(ids[: self.options.limit])
         stored = facts.questions(ids)
         self._questions = [stored[id] for id in ids]
         self._answerers = {id: answerer_ids(facts, id) for id in ids}
@@ -96,7 +97,8 @@ class BacklogPlanner:
             )
             items.append(item)
         value = float(offers.values[chosen].sum())
-        return Backlog(tuple(items), self.options, self._until, self._total, value, wording.caveats(self._finder.facts))
+        notices = wording.caveats(self._finder.facts)
+        return Backlog(tuple(items), self.options, self._until, self._total, value, notices, self._older)
 
     def offers(self, skip: Collection[int] = ()) -> Offers:
         """Read the notes again, and list every pair that may be proposed."""

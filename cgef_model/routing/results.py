@@ -65,3 +65,4 @@ class Backlog:
     total: int  # of unanswered questions on the site, before any filter
     value: float  # the sum of the proposals' strengths, which the assignment maximises
     notices: tuple[str, ...]
+    older: int = 0  # questions that pass the filters, but not the limit

@@ -22,9 +22,7 @@ def backlog(
     per_question: Annotated[
         int, typer.Option("--per-question", metavar="N", help="The most people for one question, with recent requests.")
     ] = 1,
-    limit: Annotated[
-        int | None, typer.Option("--limit", "-n", metavar="N", help="Only the newest N questions.")
-    ] = None,
+    limit: Annotated[int, typer.Option("--limit", "-n", metavar="N", help="Only the newest N questions.")] = 2000,
     active_within: ActiveWithinOption = None,
     site: SiteOption = None,
     as_json: JsonOption = False,

@@ -23,6 +23,11 @@ class BacklogReport:
     def __init__(self, backlog: Backlog) -> None:
         self.backlog = backlog
         self.notices = backlog.notices
+        if backlog.older:
+            whole = len(backlog.items) + backlog.older
+            self.notices += (
+                f"These are the newest {len(backlog.items):,} of {whole:,}. For all, add --limit {whole}.",
+            )
 
     def show(self) -> None:
         """Strongest proposals first, since those are the ones to act on."""
@@ -63,7 +68,11 @@ class BacklogReport:
             for item in self.backlog.items
             for each in item.experts or [None]
         ]
-        introduction = [backlog_summary(self.backlog), f"Data ends {iso_date(self.backlog.data_until)}.", *self.notices]
+        introduction = [
+            backlog_summary(self.backlog),
+            f"Data ends {iso_date(self.backlog.data_until)}.",
+            *self.backlog.notices,
+        ]
         return Sheet("Unanswered questions", introduction, columns, rows, source, frozenset(_LINKED))
 
 

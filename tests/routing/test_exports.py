@@ -74,3 +74,9 @@ def test_the_backlog_in_every_format(demo_site, cgef):
     assert "%" not in text
     command = text.split("Next: cgef ")[1].split(",")[0].split()
     assert cgef(*command).stdout.startswith("Hi ")
+
+
+def test_a_backlog_that_is_cut_short_says_how_to_see_it_all(demo_site, cgef):
+    whole, part = (json.loads(cgef("backlog", "--json", *more).stdout) for more in ([], ["--limit", 2]))
+    assert whole["notices"] == []
+    assert f"--limit {len(whole['questions'])}." in part["notices"][0]
