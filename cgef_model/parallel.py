@@ -1,6 +1,7 @@
 """Keep every core busy with work that is mostly NumPy, which releases the interpreter's lock."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,11 +13,12 @@ Other = TypeVar("Other")
 
 _MOST_THREADS = 4  # more only queue for the lock
 _WORTH_A_THREAD = 100_000  # rows
+_ONE_OF_MANY = "in-parallel"  # these threads already fill the cores, and more would only add memory
 
 
 def side_by_side(rows: int, one: Callable[[], Result], other: Callable[[], Other]) -> tuple[Result, Other]:
     """Both results, computed at the same time if the work has enough rows to repay a thread."""
-    if rows < _WORTH_A_THREAD:
+    if rows < _WORTH_A_THREAD or threading.current_thread().name.startswith(_ONE_OF_MANY):
         return one(), other()
     with ThreadPoolExecutor(1) as pool:
         pending = pool.submit(other)
@@ -34,7 +36,7 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Genera
 
     threads = min(_MOST_THREADS, os.cpu_count() or 1)
     pending: deque[Future[Result]] = deque()
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads, _ONE_OF_MANY) as pool:
         for item in items:
             pending.append(pool.submit(work, item))
             if len(pending) > threads:
