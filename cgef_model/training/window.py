@@ -5,7 +5,7 @@ import psutil
 from cgef_model.store.facts import Facts
 
 MAX_QUESTIONS = 1_500_000  # about a quarter of an hour of encoding on two cores
-_BYTES_PER_QUESTION = 12_000  # of peak memory while training, with its answers
+_BYTES_PER_QUESTION = 15_000  # of peak memory while training, with its answers
 
 
 def affordable_questions() -> int:
