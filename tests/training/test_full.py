@@ -6,6 +6,7 @@ import torch
 
 from cgef_model import Finder, Query
 from cgef_model.errors import InputError, TrainingError
+from cgef_model.ranking.full.availability import Availability
 from cgef_model.ranking.full.graph import LiveGraph
 from cgef_model.ranking.full.records import Records
 from cgef_model.ranking.scorer import Asked
@@ -15,6 +16,7 @@ from cgef_model.store.facts import Facts
 from cgef_model.store.model_folder import load_model
 from cgef_model.times import DAY
 from cgef_model.training import window
+from cgef_model.training.full.combiner_fit import PRIOR
 from cgef_model.training.full.network import Network, Snapshot
 from cgef_model.training.train import train
 from tests.evaluation.made_up import START, TOPICS, made_up_records, made_up_site
@@ -62,6 +64,26 @@ def test_the_planted_specialists_lead_from_a_title_alone(without):
         leaders = [finder.suggest(Query(f"Does {topic} go off?"), top=1).experts[0] for topic in TOPICS]
     assert sum((each.expert.user_id - 1) % len(TOPICS) == topic for topic, each in enumerate(leaders)) >= 5
     assert set(leaders[0].parts) == {"graph", "topic", "availability"} - {without}
+
+
+def test_a_site_learns_its_gates_and_only_a_linear_correction_to_availability():
+    site = made_up_site()
+    train(site, QUICK)
+    learned = load_model(site).arrays
+    with np.load(PRIOR) as prior:
+        assert learned["hidden"] == pytest.approx(prior["hidden"], abs=1e-6)
+        assert learned["output"][0] == pytest.approx(prior["output"][0], abs=1e-6)
+        assert abs(learned["output"][1:] - prior["output"][1:]).max() > 1e-3
+        assert abs(learned["direct"] - prior["direct"]).max() > 1e-3
+
+
+def test_on_stale_data_short_memories_stop_telling_people_apart_and_long_ones_go_on():
+    with Facts(made_up_site().facts_file) as facts:
+        availability = Availability(Records(facts.history))
+    fresh, stale = (availability.signals(gap, None) for gap in (0, 365 * DAY))
+    assert np.ptp(stale["answers, 1 days"]) < 0.1 * np.ptp(fresh["answers, 1 days"])
+    assert np.ptp(stale["days since last"]) < np.ptp(fresh["days since last"])
+    assert np.ptp(stale["answers, 240 days"]) > 0.9 * np.ptp(fresh["answers, 240 days"])
 
 
 def test_a_model_of_availability_alone_refuses_to_rank_by_fit():

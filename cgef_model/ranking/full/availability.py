@@ -10,6 +10,10 @@ from cgef_model.times import DAY, HOUR
 _WEEK_HOURS = 7 * 24
 _HOURS = np.arange(_WEEK_HOURS)
 _WEEKEND = (_HOURS // 24 + 3) % 7 >= 5  # Unix time starts on a Thursday
+_DAYS, _LATER = (0.1, 1, 4, 15, 60, 240), (8, 40, 200, 1000)  # half-lives
+_OUTLASTS = 16  # a memory counts half when the data is this many of its half-lives old
+
+Memory = tuple[str, float, str]  # what is counted, the half-life, and its unit
 
 
 class Availability:
@@ -23,45 +27,67 @@ class Availability:
         self._asked_hours, self._answered_hours = (times // HOUR % _WEEK_HOURS for times in (asked, records.answered))
         self._waited = (records.answered - asked).astype(np.float32) / HOUR
         self._pace = float(fading(records.days_ago, 15).sum()) * np.log(2) / 15  # the site's answers a day
-        activity, rest = side_by_side(len(asked), self._activity, lambda: self._reception() | self._asking())
-        self._lasting = activity | rest
+        # Counting the site's answers since, in place of days, means the same on a busy site as on a quiet one.
+        self._later = (len(records.past.answered) - records.edges).astype(np.float32)
+        self._memories, self._lasting = side_by_side(
+            len(asked), self._activity, lambda: self._career() | self._reception() | self._asking()
+        )
 
     def signals(self, gap: int, clock: int | None) -> dict[str, Floats]:
         """Each [users], for a question asked `gap` seconds after the data ends, at the time `clock` if known."""
+        days, missed = gap / DAY, gap / DAY * self._pace
         site = {
-            "days stale": np.log1p(gap / DAY),
-            "answers missed": np.log1p(gap / DAY * self._pace) / 2,
+            "days stale": np.log1p(days),
+            "answers missed": np.log1p(missed) / 2,
             "site's pace": np.log1p(self._pace) - 2,
             "site's size": np.log1p(len(self._weights)) / 2 - 4,
         }
         everyone = {name: np.full(self._records.users, value, np.float32) for name, value in site.items()}
-        return self._lasting | self._habits(clock) | everyone
+        return self._recency({"days": days, "later": missed}) | self._lasting | self._habits(clock) | everyone
 
-    def _activity(self) -> dict[str, Floats]:
+    def _recency(self, gap: dict[str, float]) -> dict[str, Floats]:
+        """A short memory tells less, the longer ago the data ended. `gap` is that time, in each unit."""
+        blur = {unit: np.float32(length / _OUTLASTS) for unit, length in gap.items()}
+        signals = {
+            f"{what}, {life} {unit}": amount / (1 + blur[unit] / life) - 1
+            for (what, life, unit), amount in self._memories.items()
+        }
+        last = self._records.starts + self._records.lengths - 1
+        return signals | {
+            "days since last": np.log(self._records.days_ago[last] + 0.03 + blur["days"]) / 2 - 1,
+            "answers since last": np.log(self._later[last] + blur["later"]) / 2 - 2,
+        }
+
+    def _activity(self) -> dict[Memory, Floats]:
         records = self._records
-        days, credit, first = records.days_ago, records.credit, records.starts
-        last = first + records.lengths - 1
-        # Counting the site's answers since, in place of days, means the same on a busy site as on a quiet one.
-        later = (len(records.past.answered) - records.edges).astype(np.float32)
-        faded = {f"answers, {life} days": fading(days, life) * credit for life in (0.1, 1, 4, 15, 60)}
-        faded |= {f"answers, {life} later": fading(later, life) * credit for life in (8, 40, 200, 1000)}
-        accepted, prompt = records.past.accepted[records.edges], self._waited < 48
-        faded |= {f"accepted, {life} days": faded[f"answers, {life} days"] * accepted for life in (15, 60)}
-        faded |= {f"prompt, {life} days": faded[f"answers, {life} days"] * prompt for life in (4, 60)}
+        faded: dict[Memory, Floats] = {
+            ("answers", life, unit): fading(age, life) * records.credit
+            for unit, age, lives in (("days", records.days_ago, _DAYS), ("later", self._later, _LATER))
+            for life in lives
+        }
         new_day = np.diff(records.answered, prepend=0) > 12 * HOUR
-        new_day[first] = True
-        faded |= {f"visits, {life} days": faded[f"answers, {life} days"] * new_day for life in (15, 60)}
-        faded |= {"accepted, 240 days": self._weights * accepted, "accepted": accepted.astype(np.float32)}
-        faded["accepted, 200 later"] = faded["answers, 200 later"] * accepted
-        faded["well received, 60 days"] = faded["answers, 60 days"] * records.past.well_received[records.edges]
-        counts = {name: records.per_user(weights) for name, weights in faded.items()}
-        counts |= {"answers, 240 days": records.per_user(self._weights * credit), "answers": records.counts}
-        return {name: log1p(4 * count) - 1 for name, count in counts.items()} | {
-            "days since last": np.log(days[last] + np.float32(0.03)) / 2 - 1,
-            "answers since last": np.log(later[last]) / 2 - 2,
-            "days since first": log1p(days[first]) / 2 - 2,
-            "answers since first": np.log(later[first]) / 2 - 3,
-            "days active": log1p(days[first] - days[last]) / 2 - 1,
+        new_day[records.starts] = True
+        accepted = records.past.accepted[records.edges]
+        for what, counted, unit, lives in (
+            ("accepted", accepted, "days", (15, 60, 240)),
+            ("accepted", accepted, "later", (200,)),
+            ("prompt", self._waited < 48, "days", (4, 60)),
+            ("visits", new_day, "days", (15, 60)),
+            ("well received", records.past.well_received[records.edges], "days", (60,)),
+        ):
+            faded |= {(what, life, unit): faded["answers", life, unit] * counted for life in lives}
+        return {memory: log1p(4 * records.per_user(weights)) for memory, weights in faded.items()}
+
+    def _career(self) -> dict[str, Floats]:
+        records = self._records
+        first, last = (records.days_ago[each] for each in (records.starts, records.starts + records.lengths - 1))
+        accepted = records.per_user(records.past.accepted[records.edges].astype(np.float32))
+        return {
+            "answers": log1p(4 * records.counts) - 1,
+            "accepted": log1p(4 * accepted) - 1,
+            "days since first": log1p(first) / 2 - 2,
+            "answers since first": np.log(self._later[records.starts]) / 2 - 3,
+            "days active": log1p(first - last) / 2 - 1,
         }
 
     def _reception(self) -> dict[str, Floats]:

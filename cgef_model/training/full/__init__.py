@@ -9,6 +9,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +22,8 @@ from cgef_model.settings import FullSettings
 from cgef_model.store.history import Floats, History, Ints
 from cgef_model.store.model_card import HeldOut
 from cgef_model.training.full.calibration import calibrate
-from cgef_model.training.full.combiner_fit import PRIOR, Weights, fit_weights, read_prior, scores_of, typical_gates
-from cgef_model.training.full.examples import Case, Examples, Rehearsal, longest_gap
+from cgef_model.training.full.combiner_fit import PRIOR, Weights, adapt, read_prior, scores_of, typical_gates
+from cgef_model.training.full.examples import Case, Rehearsal, longest_gap
 from cgef_model.training.full.graph_fit import GraphFit
 from cgef_model.training.job import Fitted, Job
 from cgef_model.training.repeatable import repeatable
@@ -30,8 +31,6 @@ from cgef_model.training.repeatable import repeatable
 _NEWER_QUESTIONS = 3000
 _EDGE_VISITS = 100_000_000  # an example costs a pass over the edges, so a large site gets fewer
 _FEWEST_EXAMPLES = 1000
-_RATE = 0.003
-_MOST_STEPS, _EXAMPLES_PER_STEP = 100, 8
 
 
 def fit(job: Job, settings: FullSettings) -> Fitted:
@@ -52,10 +51,7 @@ def fit(job: Job, settings: FullSettings) -> Fitted:
             )
         examples = rehearsal.examples(cases + checks, _stage(job.progress, 45, 80, "how the parts combine"))
         prior = read_prior(Path(settings.prior or PRIOR), rehearsal.names)
-
-        def adapted(examples: Examples) -> Weights:
-            steps = min(_MOST_STEPS, len(examples.rows) // _EXAMPLES_PER_STEP + 2)
-            return fit_weights(prior, examples, settings.prior_strength, steps, _RATE)
+        adapted = partial(adapt, prior, pull=settings.prior_strength)
 
         unseen = examples.rows >= newest[0]
         trial = adapted(examples.only(~unseen))

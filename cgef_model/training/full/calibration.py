@@ -7,9 +7,10 @@ from cgef_model.store.history import Floats
 from cgef_model.training.full.examples import ABSENT, Examples
 
 _PLACES = 10
-# With few examples the weights stay near these, which say: the site's answers per question × the person's share.
-_USUAL = np.array([-2.9, 1.0, 0.0, 1.0])
-_FIRMNESS = np.array([5.0, 30.0, 10.0, 100.0])
+# With few examples the weights stay near these, which say: the site's answers per question × the person's share,
+# and less on stale data. How much less rests on a few people's leaving, so one site can tell little about it.
+_USUAL = np.array([-2.9, 1.0, -0.3, 1.0])
+_FIRMNESS = np.array([5.0, 30.0, 1000.0, 100.0])
 
 
 def calibrate(examples: Examples, scores: Floats) -> Floats:

@@ -42,6 +42,7 @@ class Examples:
     labels: Floats  # [examples, people]: the quality of their answer, or 0
     user_rows: Ints  # [examples, people]
     rows: Ints  # [examples]
+    stale_days: Floats  # [examples]
     contexts: Floats  # [examples, 2]: the circumstances that a chance depends on
 
     def only(self, keep: np.ndarray) -> "Examples":
@@ -134,5 +135,6 @@ class Rehearsal:
             labels[kept] * (log_weights > ABSENT),
             kept,
             case.row,
+            (history.asked[case.row] - case.cut) / DAY,
             context,
         )
