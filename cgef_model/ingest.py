@@ -51,6 +51,10 @@ def ingest(
     """
     host = link_host(host) if host else None
     named = None if name is None else Site.named(name)
+    if train and settings:
+        from cgef_model.training.preflight import check_settings
+
+        check_settings(settings, progress)
     with _on_disk(source, progress) as path:
         dump = Dump(path, host or host_in(name or ""))
         site = named or Site.named(dump.name)
@@ -125,11 +129,9 @@ class _NewTitles:
         if facts.meta.get(REPLACED) or not (self._site.folder / "model.json").exists():
             return
         from cgef_model.store.model_folder import load_model
-        from cgef_model.store.vectors import TitleVectors
 
         try:
-            encoder = load_model(self._site).encoder
-            vectors = TitleVectors(self._site, encoder, facts, facts.history, save=True, progress=self._progress)
+            vectors = load_model(self._site).encode_titles(self._site, facts, self._progress)
         except CgefError as error:  # a damaged model must not stand in the way of new facts
             self.problem = str(error)
         else:

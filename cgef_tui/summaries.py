@@ -38,6 +38,10 @@ def ingest_sentences(summary: "IngestSummary") -> Iterator[str]:
 def training_sentences(card: ModelCard) -> Iterator[str]:
     yield f"Trained the {card.model} model on {count(card.questions, 'question')} in {count(len(card.curve), 'epoch')}."
     if since := card.settings["since"]:
-        yield f"It uses only the questions asked from {iso_date(since)} on. Set that date with --since."
+        subject = "The whole site is too large to train on here, so it" if card.narrowed else "It"
+        yield (
+            f"{subject} uses only the questions asked from {iso_date(since)} on, and suggests only people who "
+            "answered those. Set that date with --since."
+        )
     if card.held_out:
         yield held_out_sentence(card.held_out)

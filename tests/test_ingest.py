@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from cgef_model.errors import SourceError, StoreError, TrainingError
+from cgef_model.errors import InputError, SourceError, StoreError, TrainingError
 from cgef_model.ingest import ingest
 from cgef_model.settings import make_settings
 from cgef_model.sites import remove_site, site_info
@@ -25,6 +25,20 @@ def test_facts_stay_when_the_site_is_too_small_to_train(dump):
         ingest(dump)
     info = site_info(find_site())
     assert (info.site, info.questions, info.model) == (HOST, 6, None)
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"prior": "none.npz"}, "prior none.npz"),
+        ({"encoder": "/no/encoder"}, "/no/encoder"),
+        ({"since": 2**33}, "future"),
+    ],
+)
+def test_a_setting_that_cannot_work_is_refused_before_the_dump_is_read(dump, values, cause):
+    with pytest.raises((InputError, TrainingError), match=cause):
+        ingest(dump, settings=make_settings(**values))
+    assert not list_sites()
 
 
 def test_the_site_last_read_is_the_current_one_and_a_twin_is_pointed_out(dump):
@@ -62,6 +76,7 @@ def test_senseless_sources(source):
 def test_a_newer_dump_keeps_the_encoder_unless_one_is_named(dump, trained_demo, monkeypatch, named, used):
     card = replace(read_card(trained_demo), settings={"encoder": "the-present-one"})
     monkeypatch.setattr("cgef_model.sites.read_card", lambda site: card)
+    monkeypatch.setattr("cgef_model.training.preflight.exported_encoder", lambda name, progress: None)
     monkeypatch.setattr("cgef_model.training.train.train", lambda site, settings, progress: settings.encoder)
     assert ingest(dump, settings=make_settings(**named)).trained == used
 

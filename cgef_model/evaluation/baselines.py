@@ -28,11 +28,12 @@ class SimpleLists:
     top in tags       answers, each counted once per tag shared with the new question
     recently active   answers, each halving in weight every 30 days
     similar titles    answers to the 50 answered questions nearest in title, each weighted by its cosine;
-                      only with `vectors`, which must be those of `history`
+                      only with `vectors`, and among the newest questions if it holds only those
     """
 
     def __init__(self, history: History, vectors: TitleVectors | None = None) -> None:
         self._history, self._vectors = history, vectors
+        self._first_encoded = len(history.asked) - vectors.questions if vectors else 0
         self._edges_of = Groups(history.question_rows)
         self._pairs_of = Groups(history.tagged_rows)
         # One entry per (answer, tag of its question), in time order. Each adds to a cell: a (tag, user) that occurs.
@@ -49,7 +50,8 @@ class SimpleLists:
         """
         for start in range(0, len(question_rows), _TITLES_AT_ONCE):
             rows = question_rows[start : start + _TITLES_AT_ONCE]
-            similarity = self._vectors.project(self._vectors.dense(rows)) if self._vectors else None
+            vectors = self._vectors
+            similarity = vectors.project(vectors.dense(rows - self._first_encoded)) if vectors else None
             for index, row in enumerate(rows):
                 asked = int(self._history.asked[row])
                 self._move_to(asked if cut is None else min(asked, cut))
@@ -90,10 +92,10 @@ class SimpleLists:
         return totals
 
     def _on_similar(self, similarity: Floats) -> Floats:
-        nearest = np.flatnonzero(self._was_answered)
+        nearest = np.flatnonzero(self._was_answered[self._first_encoded :])
         if len(nearest) > NEIGHBOURS:
             nearest = nearest[np.argpartition(similarity[nearest], -NEIGHBOURS)[-NEIGHBOURS:]]
-        owners, edges = self._edges_of.pairs(nearest)
+        owners, edges = self._edges_of.pairs(nearest + self._first_encoded)
         past = edges < self._edges
         totals = _TIE_BREAK * self._answers[: self._users]
         np.add.at(totals, self._history.user_rows[edges[past]], similarity[nearest[owners[past]]].clip(0))

@@ -75,9 +75,9 @@ def load_facts(scratch: Site, records: Iterable[Record], host: str | None = None
 
 
 def encode_titles(scratch: Site, facts: Facts, progress: Progress = silent) -> TitleVectors:
-    """The vectors of all of `facts`, by the scratch site's encoder, saved so that its finders need not encode them."""
+    """The vectors that the scratch site's model needs for `facts`, saved so that its finders need not encode them."""
     with writing(scratch):
-        return TitleVectors(scratch, load_model(scratch).encoder, facts, facts.history, save=True, progress=progress)
+        return load_model(scratch).encode_titles(scratch, facts, progress)
 
 
 def _hand_back_vectors(scratch: Site, site: Site) -> None:

@@ -21,7 +21,7 @@ from cgef_model.store.model_folder import Model, load_model
 from cgef_model.store.notes import muted_ids, requested_ids
 from cgef_model.store.site import Site
 from cgef_model.store.vectors import TitleVectors
-from cgef_model.times import DAY
+from cgef_model.times import DAY, iso_date
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,10 @@ class Finder:
         self.site = site
         self.model = load_model(site)
         self.facts = facts = Facts(site.facts_file)
-        since = self.model.settings.since
         _, self.history = side_by_side(
             facts.meta["answers"],
             self.model.encoder.load,  # now, since training may remove its files while this finder is in use
-            lambda: facts.history_since(since) if since else facts.history,
+            lambda: facts.history_since(self.model.settings.since),
         )
         self.catalogue = Catalogue(self.facts, self.history)
         self._vectors = TitleVectors(site, self.model.encoder, self.facts, self.history)
@@ -146,8 +145,10 @@ class Finder:
         asked, scores = self._score(query, by)
         expert = self.catalogue.experts([user_id], asked.past)[user_id]
         if not expert.answers:
+            since = self.model.settings.since
+            used = f"asked since {iso_date(since)}, where the model starts" if since else "in the data used"
             raise NotFoundError(
-                f"{expert.name} ({user_id}) has answered nobody else's question in the data used, so there is no score "
+                f"{expert.name} ({user_id}) has answered nobody else's question {used}, so there is no score "
                 "to explain. `cgef suggest` lists people who have."
             )
         row = int(np.flatnonzero(asked.past.user_ids == user_id)[0])

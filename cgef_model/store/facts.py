@@ -60,10 +60,13 @@ class Facts:
 
     @cached_property
     def history(self) -> History:
-        return self.history_since(0)
+        return self._load_history(0)
 
     def history_since(self, since: int) -> History:
         """Only the questions asked from this time on, with their answers."""
+        return self._load_history(since) if since else self.history
+
+    def _load_history(self, since: int) -> History:
         self._verify_arrays()
         try:
             with explained(self.file):

@@ -44,6 +44,7 @@ class ModelCard:
     folder: str  # under the site's models/
     arrays: Sequence[str] = ()  # the names of its .npy files
     arrays_checksum: int = 0
+    narrowed: bool = False  # cgef chose the training window, since the whole site was too large
 
 
 def card_text(card: ModelCard) -> str:

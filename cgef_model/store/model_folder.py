@@ -11,11 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgef_model.errors import NotFoundError
+from cgef_model.progress import Progress, silent
 from cgef_model.ranking.encoder import Encoder
 from cgef_model.settings import Settings, make_settings
 from cgef_model.store.checksum import checksum_of_files
+from cgef_model.store.facts import Facts
 from cgef_model.store.model_card import ModelCard, card_text, damaged_model, read_card
 from cgef_model.store.site import Site
+from cgef_model.store.vectors import TitleVectors
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,11 @@ class Model:
     settings: Settings
     arrays: dict[str, NDArray[Any]]
     encoder: Encoder
+
+    def encode_titles(self, site: Site, facts: Facts, progress: Progress = silent) -> TitleVectors:
+        """Cache the vectors of the questions that this model serves. Needs the site's write lock."""
+        history = facts.history_since(self.settings.since)
+        return TitleVectors(site, self.encoder, facts, history, save=True, progress=progress)
 
 
 def new_folder_name() -> str:

@@ -53,7 +53,7 @@ class TitleVectors:
         self._rows = self._find(history)
         missing = np.flatnonzero(self._rows < 0)
         missing = np.sort(missing[np.unique(history.title_keys[missing], return_index=True)[1]])
-        self.newly_encoded = len(missing)
+        self.questions, self.newly_encoded = len(history.asked), len(missing)
         if not len(missing):
             return
         unsaved = []

@@ -151,14 +151,13 @@ class _Run:
 def _encode_new_titles(site: Site, progress: Progress) -> None:
     """Spare each later suggestion the work. A missing or damaged model is `_advice`'s to mention."""
     from cgef_model.store.model_folder import load_model
-    from cgef_model.store.vectors import TitleVectors
 
     try:
-        encoder = load_model(site).encoder
+        model = load_model(site)
     except (NotFoundError, StoreError):
         return
     with Facts(site.facts_file) as facts:
-        TitleVectors(site, encoder, facts, facts.history, save=True, progress=progress)
+        model.encode_titles(site, facts, progress)
 
 
 def _advice(site: Site, facts: Facts) -> str | None:

@@ -30,6 +30,12 @@ def default_encoder(facts: Facts) -> str:
     return ENGLISH if english >= len(titles) / 3 else MULTILINGUAL
 
 
+def full_name(encoder: str) -> str:
+    """A folder's absolute path, or a Hugging Face name as it is."""
+    folder = Path(encoder).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else encoder
+
+
 def exported_encoder(name: str, progress: Progress) -> Encoder:
     """The export kept in the data folder, made first if it is missing or damaged."""
     source = Path(name)

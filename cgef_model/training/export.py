@@ -51,8 +51,8 @@ def load_transformer(name: str) -> tuple[TitleModel, Any]:
         cause = str(error).strip().partition("\n")[0]
         raise TrainingError(
             f"The title encoder {name} could not be downloaded or loaded: {cause}\n"
-            "The facts are kept. Check the name and the connection, then run `cgef train`; "
-            "or use a copy on disk: cgef train --encoder FOLDER"
+            "Check the name and the connection, or use a copy on disk with --encoder FOLDER. "
+            "Any facts already read are kept, and `cgef train` goes on from them."
         ) from error
     mean_pooling = pooling is not None and not json.loads(Path(pooling).read_bytes()).get("pooling_mode_cls_token")
     return TitleModel(model, mean_pooling).eval(), tokenizer

@@ -4,7 +4,6 @@ import shutil
 import time
 from dataclasses import asdict, replace
 from importlib import import_module
-from pathlib import Path
 
 from cgef_model.errors import StoreError, TrainingError
 from cgef_model.progress import Progress, Step, silent
@@ -18,9 +17,11 @@ from cgef_model.store.model_card import ModelCard
 from cgef_model.store.model_folder import new_folder_name, save_model
 from cgef_model.store.site import Site
 from cgef_model.store.vectors import TitleVectors, forget_vectors
-from cgef_model.training.encoder_choice import default_encoder, exported_encoder
+from cgef_model.times import iso_date
+from cgef_model.training.encoder_choice import default_encoder, exported_encoder, full_name
 from cgef_model.training.job import Fitted, Job
-from cgef_model.training.window import affordable_since
+from cgef_model.training.preflight import check_settings
+from cgef_model.training.window import window_start
 
 MIN_ANSWERED_QUESTIONS = 50
 MIN_ANSWERERS = 5
@@ -31,14 +32,18 @@ def train(site: Site, settings: Settings | None = None, progress: Progress = sil
     settings = settings or make_settings()
     scratch = site.folder / "training"
     with writing(site), Facts(site.facts_file) as facts:
+        since = window_start(facts, settings.since)
+        if narrowed := since != settings.since:
+            progress(Step("Narrowing", 1, 1, f"to questions since {iso_date(since)}"))
         settings = replace(
-            settings, encoder=_encoder_name(settings, facts), since=settings.since or affordable_since(facts)
+            settings, encoder=full_name(settings.encoder) if settings.encoder else default_encoder(facts), since=since
         )
-        history = facts.history_since(settings.since) if settings.since else facts.history
-        _check_size(site, history)
+        history = facts.history_since(since)
+        _check_size(site, history, since)
         try:
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
+            check_settings(settings, progress)
             encoder = exported_encoder(settings.encoder, progress)
             vectors = TitleVectors(site, encoder, facts, history, save=True, progress=progress)
             progress(Step("Training", 0, None))
@@ -47,7 +52,7 @@ def train(site: Site, settings: Settings | None = None, progress: Progress = sil
             served = Encoder(fitted.encoder) if fitted.encoder else encoder
             vectors = TitleVectors(site, served, facts, history, save=True, progress=progress)
             card = _describe(settings, facts, history, fitted, unfamiliar_below(vectors, len(history.question_ids)))
-            card = save_model(site, card, fitted.arrays, served.folder)
+            card = save_model(site, replace(card, narrowed=narrowed), fitted.arrays, served.folder)
             forget_vectors(site, keep=(encoder, served))
         except OSError as error:
             raise StoreError(
@@ -59,20 +64,14 @@ def train(site: Site, settings: Settings | None = None, progress: Progress = sil
     return card
 
 
-def _encoder_name(settings: Settings, facts: Facts) -> str:
-    if not settings.encoder:
-        return default_encoder(facts)
-    folder = Path(settings.encoder).expanduser()
-    return str(folder.resolve()) if folder.is_dir() else settings.encoder
-
-
-def _check_size(site: Site, history: History) -> None:
+def _check_size(site: Site, history: History, since: int) -> None:
     answered, answerers = len(set(history.question_rows.tolist())), len(history.user_ids)
     if answered < MIN_ANSWERED_QUESTIONS or answerers < MIN_ANSWERERS:
+        what = f"The part of {site.name} since {iso_date(since)}" if since else site.name
+        advice = "an earlier --since" if since else "a newer dump, a larger site, or `cgef demo`"
         raise TrainingError(
-            f"{site.name} is too small to learn from: {answered} answered questions and {answerers} answerers, where "
-            f"{MIN_ANSWERED_QUESTIONS} and {MIN_ANSWERERS} are the least. The facts are kept. "
-            "Try a newer dump or an earlier --since, a larger site, or `cgef demo`."
+            f"{what} is too small to learn from: {answered} answered questions and {answerers} answerers, where "
+            f"{MIN_ANSWERED_QUESTIONS} and {MIN_ANSWERERS} are the least. The facts are kept. Try {advice}."
         )
 
 

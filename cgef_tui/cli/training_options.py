@@ -25,7 +25,7 @@ EpochsOption = Annotated[int | None, typer.Option("--epochs", metavar="N", help=
 SinceOption = Annotated[
     str | None,
     typer.Option(
-        "--since", metavar="DATE", help="Train on questions asked from this ISO date on. Default: all that fit."
+        "--since", metavar="DATE", help="Use only questions asked from this ISO date on. Default: all that fit."
     ),
 ]
 SetOption = Annotated[

@@ -83,7 +83,8 @@ def test_a_site_too_small_to_learn_from_keeps_its_facts(cgef, tmp_path):
 
 def test_an_encoder_that_cannot_be_downloaded_keeps_the_facts(cgef, dump, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    result = cgef("ingest", dump, "--encoder", "nobody/no-such-encoder")
+    monkeypatch.setattr("cgef_model.training.encoder_choice.ENGLISH", "nobody/no-such-encoder")
+    result = cgef("ingest", dump)
     assert result.exit_code == 1
     assert "nobody/no-such-encoder" in result.stderr
     assert "--encoder" in result.stderr

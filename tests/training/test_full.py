@@ -15,7 +15,6 @@ from cgef_model.settings import FullSettings, make_settings
 from cgef_model.store.facts import Facts
 from cgef_model.store.model_folder import load_model
 from cgef_model.times import DAY
-from cgef_model.training import window
 from cgef_model.training.full.combiner_fit import PRIOR
 from cgef_model.training.full.network import Network, Snapshot
 from cgef_model.training.train import train
@@ -110,16 +109,6 @@ def test_a_seed_repeats_the_model_and_the_newest_answerers_are_learned():
     assert arrays[0] == arrays[1] != arrays[2]
     assert model.arrays["users"][model.arrays["user_ids"] == 777].any()
     assert len(list(site.folder.glob("models/*"))) == 1
-
-
-def test_a_site_too_large_for_the_machine_trains_on_its_newest_questions(monkeypatch):
-    monkeypatch.setattr(window, "MAX_QUESTIONS", 150)
-    site = made_up_site()
-    card = train(site, QUICK)
-    assert (card.questions, card.settings["since"]) == (150, START + 90 * DAY)
-    with Finder(site) as finder:
-        assert np.array_equal(finder.history.question_ids, finder.facts.history.question_ids[90:])
-        assert finder.suggest(Query("Where can I buy hops?")).experts
 
 
 def test_a_tiny_site_and_a_missing_encoder_say_what_to_do(tmp_path):

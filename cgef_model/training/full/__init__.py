@@ -51,7 +51,7 @@ def fit(job: Job, settings: FullSettings) -> Fitted:
             )
         examples = rehearsal.examples(cases + checks, _stage(job.progress, 45, 80, "how the parts combine"))
         prior = read_prior(Path(settings.prior or PRIOR), rehearsal.names)
-        adapted = partial(adapt, prior, pull=settings.prior_strength)
+        adapted = partial(adapt, prior, settings=settings)
 
         unseen = examples.rows >= newest[0]
         trial = adapted(examples.only(~unseen))

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from cgef_model.errors import InputError
 from cgef_model.ranking.full.combiner import WEIGHTS, combine
+from cgef_model.settings import FullSettings
 from cgef_model.store.history import Floats
 from cgef_model.training.full.examples import Examples
 
@@ -35,11 +36,12 @@ def read_prior(file: Path, names: Sequence[str]) -> Weights:
         raise InputError(f"The prior {file} cannot be used: {error}. Leave the setting empty.") from error
 
 
-def adapt(prior: Weights, examples: Examples, pull: float) -> Weights:
+def adapt(prior: Weights, examples: Examples, settings: FullSettings) -> Weights:
     """Fit a site's gates, and a linear correction to availability. It has too few regulars to learn more from."""
-    fixed = {"hidden": slice(None), "hidden_bias": slice(None), "output": slice(1)}
+    fixed = {"hidden": slice(None), "hidden_bias": slice(None), "output": slice(1)} if settings.availability else {}
     steps = min(_MOST_STEPS, len(examples.rows) // _EXAMPLES_PER_STEP + 2)
-    return fit_weights(prior, examples, pull, steps, _SITE_RATE, 1 / (1 + examples.stale_days / _HALF_AT_DAYS), fixed)
+    emphasis = 1 / (1 + examples.stale_days / _HALF_AT_DAYS)
+    return fit_weights(prior, examples, settings.prior_strength, steps, _SITE_RATE, emphasis, fixed)
 
 
 def fit_weights(

@@ -141,15 +141,18 @@ class GraphFit:
     def _predict(self, stretch: Stretch, experts: Tensor) -> tuple[Tensor, Tensor]:
         """The mean loss, weighted by quality, and each true answerer's rank among their rivals."""
         losses, ranks = [], []
-        answerers = experts.index_select(0, stretch.user_rows)
-        for chunk in torch.arange(len(answerers), device=self._device).tensor_split(len(answerers) // _CHUNK + 1):
-            rivals, labels, counts = stretch.user_rows[chunk].unique(return_inverse=True, return_counts=True)
-            one_each = chunk.new_zeros(len(rivals)).scatter_reduce(0, labels, chunk, "amax")
-            logits = self._nodes[stretch.question_rows[chunk]] @ answerers[one_each].T + counts.log()
+        # Split once: indexing the whole for each chunk would make a gradient of the whole for each.
+        columns = stretch.question_rows, stretch.user_rows, experts.index_select(0, stretch.user_rows)
+        sizes = [len(each) for each in stretch.user_rows.tensor_split(len(stretch.user_rows) // _CHUNK + 1)]
+        for questions, users, answerers in zip(*(each.split(sizes) for each in columns), strict=True):
+            rivals, labels, counts = users.unique(return_inverse=True, return_counts=True)
+            places = torch.arange(len(users), device=self._device)
+            one_each = users.new_zeros(len(rivals)).scatter_reduce(0, labels, places, "amax")
+            logits = self._nodes[questions] @ answerers[one_each].T + counts.log()
             losses.append(functional.cross_entropy(logits, labels, reduction="none"))
             if not logits.requires_grad:
                 ranks.append((logits >= logits.gather(1, labels[:, None])).sum(1))
-        return torch.cat(losses) @ stretch.quality / stretch.quality.sum(), torch.cat(ranks or [chunk[:0]])
+        return torch.cat(losses) @ stretch.quality / stretch.quality.sum(), torch.cat(ranks or [users[:0]])
 
     @torch.no_grad()
     def _check(self, stretch: Stretch) -> tuple[float, float]:
