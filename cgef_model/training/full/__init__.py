@@ -18,6 +18,7 @@ from cgef_model.errors import TrainingError
 from cgef_model.evaluation.held_out import held_out_result
 from cgef_model.progress import Progress, Step
 from cgef_model.ranking.full.combiner import combine
+from cgef_model.ranking.full.graph import GraphWeights
 from cgef_model.settings import FullSettings
 from cgef_model.store.history import Floats, History, Ints
 from cgef_model.store.model_card import HeldOut
@@ -36,40 +37,43 @@ _FEWEST_EXAMPLES = 1000
 def fit(job: Job, settings: FullSettings) -> Fitted:
     history = job.history
     newer, newest = _split(history, settings.held_out)
-    count = min(settings.examples, max(_FEWEST_EXAMPLES, _EDGE_VISITS // len(history.answer_ids)))
     with repeatable(settings.seed) as device:
         graph = GraphFit(history, job.vectors, settings, device)
         curve = graph.learn_before(newer[0], _stage(job.progress, 0, 45, "the graph")) if settings.graph else ()
-        rehearsal = Rehearsal(history, job.vectors, graph.weights(), settings)
-
-        cases = rehearsal.cases(newer, round(count * (1 - settings.held_out)))
-        checks = rehearsal.cases(newest, max(2, round(count * settings.held_out)))
-        if not checks:
-            raise TrainingError(
-                "No question was asked after the first answer, so there is no history to learn from. "
-                "Check the dates of the posts, or use the model that needs none: cgef train --model paper"
-            )
-        examples = rehearsal.examples(cases + checks, _stage(job.progress, 45, 80, "how the parts combine"))
-        prior = read_prior(Path(settings.prior or PRIOR), rehearsal.names)
-        adapted = partial(adapt, prior, settings=settings)
-
-        unseen = examples.rows >= newest[0]
-        trial = adapted(examples.only(~unseen))
-        held_out = _measure(job, rehearsal, trial, newest, count // 4, _stage(job.progress, 80, 90, "held out"))
-        # Each half is scored by weights that learned from the other, so that all of them can calibrate.
-        crossed = np.where(
-            unseen[:, None], scores_of(trial, examples), scores_of(adapted(examples.only(unseen)), examples)
-        )
-        weights = adapted(examples)
+        combination, held_out = _combination(job, settings, graph.weights(), newer, newest)
         if settings.graph:
             graph.learn_the_rest(_stage(job.progress, 90, 100, "the newest questions"))
     job.progress(Step("Training", 100, 100))
+    return Fitted(asdict(graph.weights()) | combination, curve, held_out, {"longest_gap": longest_gap(history)})
+
+
+def _combination(
+    job: Job, settings: FullSettings, graph: GraphWeights, newer: Ints, newest: Ints
+) -> tuple[Weights, HeldOut | None]:
+    """The arrays that turn signals into scores and chances, and the result on the newest questions."""
+    count = min(settings.examples, max(_FEWEST_EXAMPLES, _EDGE_VISITS // len(job.history.answer_ids)))
+    rehearsal = Rehearsal(job.history, job.vectors, graph, settings)
+    cases = rehearsal.cases(newer, round(count * (1 - settings.held_out)))
+    checks = rehearsal.cases(newest, max(2, round(count * settings.held_out)))
+    if not checks:
+        raise TrainingError(
+            "No question was asked after the first answer, so there is no history to learn from. "
+            "Check the dates of the posts, or use the model that needs none: cgef train --model paper"
+        )
+    examples = rehearsal.examples(cases + checks, _stage(job.progress, 45, 80, "how the parts combine"))
+    adapted = partial(adapt, read_prior(Path(settings.prior or PRIOR), rehearsal.names), settings=settings)
+    unseen = examples.rows >= newest[0]
+    trial = adapted(examples.only(~unseen))
+    held_out = _measure(job, rehearsal, trial, newest, count // 4, _stage(job.progress, 80, 90, "held out"))
+    # Each half is scored by weights that learned from the other, so that all of them can calibrate.
+    crossed = np.where(unseen[:, None], scores_of(trial, examples), scores_of(adapted(examples.only(unseen)), examples))
+    weights = adapted(examples)
     learned = {
         "chance": calibrate(examples, crossed),
         "typical_gates": typical_gates(weights, examples),
         "signal_names": np.array(rehearsal.names),
     }
-    return Fitted(asdict(graph.weights()) | weights | learned, curve, held_out, {"longest_gap": longest_gap(history)})
+    return weights | learned, held_out
 
 
 def _split(history: History, held_out: float) -> tuple[Ints, Ints]:

@@ -117,9 +117,9 @@ class GraphFit:
             if settings.contrastive_weight:
                 loss = loss + settings.contrastive_weight * self._contrast(snapshot, questions, experts)
             pull = network.distance_from_start() * settings.weight_decay / labels
-            self._optimiser.zero_grad()
             (loss + pull).backward()
             self._optimiser.step()
+            self._optimiser.zero_grad()
             losses.append(loss.item())
         return float(np.mean(losses))
 
