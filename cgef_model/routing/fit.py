@@ -9,15 +9,7 @@ from cgef_model.ranking.finder import Finder, Ranking
 from cgef_model.ranking.scorer import Asked
 from cgef_model.store.history import Flags, Floats, Ints
 
-SUBJECT_WEIGHT = 0.75  # the best for questions that waited over a week: tests/benchmarks/subject_weight.py
 RELATED_DEVIATIONS = 3.0  # of title similarity above the mean, less up to one for shared tags
-
-
-def backlog_scores(parts: dict[str, Floats], subject_weight: float = SUBJECT_WEIGHT) -> Floats:
-    """Availability plus the weighted subject, which is every other part. A model with no clock is left as it is."""
-    weight = subject_weight if "availability" in parts else 1.0
-    weighted = [part if name == "availability" else weight * part for name, part in parts.items()]
-    return np.sum(weighted, axis=0, dtype=np.float64)
 
 
 @dataclass(frozen=True)
@@ -26,7 +18,7 @@ class Fits:
 
     user_rows: Ints
     strength: Floats
-    parts: dict[str, Floats]  # the model's own, so that `explain` agrees with them
+    parts: dict[str, Floats]
     edges: Ints  # each one's closest well-received answer
 
 
@@ -47,15 +39,16 @@ class SubjectMatch:
         They are ranked, `available` ([users]), at least as strong as the average, and answered a related question well.
         """
         parts = ranking.everyone.parts
-        scores = backlog_scores(parts)[ranking.user_rows]
-        odds = np.exp(scores - scores.max(initial=-np.inf))
+        strength = ranking.strength
         edges = self.closest_answers(ranking.asked, related_only=True)[ranking.user_rows]
-        places = np.flatnonzero((edges >= 0) & available[ranking.user_rows] & (odds * len(odds) >= odds.sum()))
-        places = places[np.argsort(-odds[places], kind="stable")[:most]]
+        places = np.flatnonzero(
+            (edges >= 0) & available[ranking.user_rows] & (strength * len(strength) >= strength.sum())
+        )
+        places = places[np.argsort(-strength[places], kind="stable")[:most]]
         rows = ranking.user_rows[places]
         return Fits(
             user_rows=rows,
-            strength=odds[places] / odds.sum(),
+            strength=strength[places],
             parts={name: part[rows] for name, part in parts.items()},
             edges=edges[places],
         )

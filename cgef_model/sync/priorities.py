@@ -10,7 +10,7 @@ from cgef_model.times import DAY
 
 FEWEST_QUESTIONS = 300
 LATEST_ANSWERERS = 1000
-_QUESTIONS_PER_REQUEST_LEFT = 8  # with their answers, that takes about a quarter of the quota
+_QUESTIONS_PER_REQUEST_LEFT = 8  # with their answers and writers, that takes up to half of the quota
 
 _SETTLES_AFTER = 30 * DAY
 _CHECK_LIVELY, _CHECK_UNACCEPTED, _CHECK_SETTLED = DAY, 7 * DAY, 30 * DAY

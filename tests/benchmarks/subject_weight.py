@@ -14,7 +14,6 @@ import numpy as np
 from cgef_model import Finder, find_site
 from cgef_model.evaluation.metrics import estimate, first_rank
 from cgef_model.evaluation.past_model import default_cut, past_model
-from cgef_model.routing.fit import SUBJECT_WEIGHT, backlog_scores
 from cgef_model.routing.question_lookup import query_of
 from cgef_model.settings import make_settings
 from cgef_model.store.facts import Facts
@@ -49,8 +48,9 @@ def ranks(finder, chosen):
     for moment, id, user_id in chosen:
         ranking = finder.rank(replace(query_of(questions[id]), as_of=moment))
         if len(wanted := np.flatnonzero(ranking.user_ids == user_id)):
-            parts = ranking.parts
-            found.append([first_rank(backlog_scores(parts, weight), wanted) for weight in WEIGHTS])
+            availability = ranking.parts["availability"]
+            subject = ranking.scores - availability
+            found.append([first_rank(availability + weight * subject, wanted) for weight in WEIGHTS])
     return np.array(found).reshape(-1, len(WEIGHTS))
 
 
@@ -90,7 +90,6 @@ def main():
     measured = {name: measure(find_site(name)) for name in parser.parse_args().sites}
     for group in MOST_CASES:
         report(group, {name: found[group] for name, found in measured.items()})
-    print(f"\nThe backlog uses {SUBJECT_WEIGHT}.")
 
 
 if __name__ == "__main__":

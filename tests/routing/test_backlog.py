@@ -10,7 +10,6 @@ from cgef_model.records import Answer, Comment, Question
 from cgef_model.routing import wording
 from cgef_model.routing.backlog import BacklogOptions, BacklogPlanner, plan_backlog
 from cgef_model.routing.drafts import draft_for, draft_to
-from cgef_model.routing.fit import backlog_scores
 from cgef_model.store.notes import Notes
 from cgef_model.store.writer import updating
 from cgef_model.times import DAY
@@ -138,12 +137,6 @@ def test_a_skipped_question_takes_nobody(finder):
     planner = BacklogPlanner(finder)
     question_id, _ = pairs(planner.plan())[0]
     assert item_of(planner.plan(skip={question_id}), question_id).unassigned == wording.SKIPPED
-
-
-def test_the_subject_weight_spares_availability_and_a_model_without_it():
-    subject = {"graph": np.array([1.0]), "topic": np.array([2.0])}
-    assert backlog_scores(subject | {"availability": np.array([10.0])}, 2) == [16]
-    assert backlog_scores(subject, 2) == [3]
 
 
 @pytest.mark.parametrize(
