@@ -28,7 +28,7 @@ class Catalogue:
         rows = rows_of(np.array(list(users), np.int64), history.user_ids)
         wanted = np.zeros(len(history.user_ids) + 1, bool)  # the spare slot stands for row -1
         wanted[rows] = True
-        edges = np.flatnonzero(wanted[history.user_rows])
+        edges = np.flatnonzero(wanted.take(history.user_rows))
         owners = history.user_rows[edges]
         answers = np.bincount(owners, minlength=len(wanted))
         received = np.bincount(owners[history.well_received[edges]], minlength=len(wanted))

@@ -23,7 +23,7 @@ def evidence_edges(asked: Asked, scores: Scores, user_rows: Sequence[int]) -> di
     past, found = asked.past, {}
     wanted = np.zeros(len(past.user_ids), bool)
     wanted[list(user_rows)] = True
-    citable = np.flatnonzero(wanted[past.user_rows])
+    citable = np.flatnonzero(wanted.take(past.user_rows))
     citable = citable[(past.scores[citable] >= 0) & (past.question_rows[citable] != asked.own_row)]
     owners = past.user_rows[citable]
     for row in user_rows:

@@ -30,7 +30,7 @@ def best_walks(past: History, walks: Walks, user_row: int, limit: int | None) ->
     best = {hops: walks.match}
     for hop in range(hops - 1, 0, -1):
         near, far = ends[hop % 2]
-        through = walks.attention[hop] * best[hop + 1][far]
+        through = walks.attention[hop] * best[hop + 1].take(far)
         best[hop] = np.full(sizes[hop % 2], -np.inf, through.dtype)
         np.maximum.at(best[hop], near, through)
 
@@ -57,7 +57,7 @@ def _steps_from(frontier: Ints, near: Ints, size: int) -> tuple[Ints, Ints]:
     """Every (index into `frontier`, edge that leaves that node)."""
     wanted = np.zeros(size, bool)
     wanted[frontier] = True
-    leaving = np.flatnonzero(wanted[near])
+    leaving = np.flatnonzero(wanted.take(near))
     leaving = leaving[np.argsort(near[leaving], kind="stable")]
     starts, stops = (np.searchsorted(near[leaving], frontier, side) for side in ("left", "right"))
     counts = stops - starts

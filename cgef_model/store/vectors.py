@@ -16,7 +16,7 @@ from cgef_model.store.history import Floats, History, Ints, rows_of
 from cgef_model.store.site import Site
 
 _SAVE_EVERY = 2048
-_BLOCK_ROWS = 512  # widened to floats, a block stays in the CPU's cache
+BLOCK_VALUES = 400_000  # a block stays in the CPU's cache, and is too small to wake BLAS's own threads
 _FEW_DIRECTIONS = 4  # up to here, one product each is faster than a product of matrices
 
 Bytes = NDArray[np.int8]
@@ -89,13 +89,14 @@ class TitleVectors:
         codes, scales = quantise(directions)
         left = codes.astype(np.float32)
         products = np.empty((len(directions), len(self._records)), np.float32)
+        size = BLOCK_VALUES // codes.shape[1]
 
         def fill(start: int) -> None:
-            block = slice(start, start + _BLOCK_ROWS)
+            block = slice(start, start + size)
             rows = self._records["code"][block].astype(np.float32)
             products[:, block] = (rows @ left[..., None])[..., 0] if len(left) <= _FEW_DIRECTIONS else (rows @ left.T).T
 
-        for_each(len(self._records), fill, range(0, len(self._records), _BLOCK_ROWS))
+        for_each(len(self._records), fill, range(0, len(self._records), size))
         products *= self._scales
         products *= (scales * np.linalg.norm(directions, axis=1)).astype(np.float32)[:, None]
         return np.take(products, self._rows, axis=1)

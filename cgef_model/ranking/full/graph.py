@@ -16,6 +16,7 @@ from cgef_model.ranking.full.records import Records, fading, log1p
 from cgef_model.ranking.full.topic import with_unit_mean
 from cgef_model.ranking.scorer import Asked
 from cgef_model.store.history import Floats, Ints, rows_of
+from cgef_model.store.vectors import BLOCK_VALUES
 
 SLOPE = 0.2  # of the LeakyReLU
 SHRINK = 2  # someone with n answers gets n / (n + SHRINK) of what their neighbours say
@@ -72,10 +73,6 @@ class LiveGraph:
         self.of_users = odds[0] / records.per_user(odds[0])[records.user_rows]
         self.of_questions = odds[1] / records.per_question(odds[1])[records.question_rows]
         self._shrink = records.counts / (records.counts + SHRINK)
-        # Only a question with several answerers leads on to anyone else.
-        shared = np.flatnonzero(np.bincount(records.question_rows)[records.question_rows] > 1)
-        columns = records.user_rows, records.question_rows, self.of_users, self.of_questions
-        self._shared = tuple(each.take(shared) for each in columns)
         active = log1p(records.per_user(fading(records.days_ago, 4))) * (not records.timeless)
         self._active = self._linear(2, active, self._through_co_answerers(active))
 
@@ -108,8 +105,9 @@ class LiveGraph:
 
     def _users(self, directions: Floats) -> Floats:
         """[directions, users]"""
-        # A matrix product would wake BLAS's threads, which then spin on the cores that the next steps need.
-        products = np.vecdot(self._weights.users[:, None], directions).T
+        # One large product would wake BLAS's threads, which then spin on the cores that the next steps need.
+        blocks = np.array_split(self._weights.users, self._weights.users.size // BLOCK_VALUES + 1)
+        products = np.concatenate([block @ directions[..., None] for block in blocks], axis=1)[..., 0]
         return products.take(self._trained_rows, axis=1) * self._trained
 
     def _from_questions(self, values: Floats) -> Floats:
@@ -120,10 +118,13 @@ class LiveGraph:
     def _through_co_answerers(self, values: Floats) -> Floats:
         if not values.any():
             return values
-        users, questions, of_users, of_questions = self._shared
-        sent = np.multiply(of_questions, values.take(users), dtype=np.float64)
-        from_others = np.bincount(questions, sent).take(questions) - sent
-        return np.bincount(users, of_users * from_others, self._records.users).astype(np.float32)
+        users, questions = self._records.user_rows, self._records.question_rows
+        sent = values.take(users)
+        sent *= self.of_questions
+        from_others = self._records.per_question(sent).take(questions)
+        from_others -= sent
+        from_others *= self.of_users
+        return self._records.per_user(from_others)
 
     def _linear(self, hops: int, far: Floats, total: Floats) -> Channel:
         return Channel(hops, far, total, total * self._shrink)

@@ -47,7 +47,9 @@ class Records:
         return np.add.reduceat(values, self._runs).take(self._places)
 
     def per_question(self, values: Floats) -> Floats:
-        return np.bincount(self.question_rows, values, self.questions).astype(np.float32)
+        sums = np.zeros(self.questions, values.dtype)
+        np.add.at(sums, self.question_rows, values)
+        return sums
 
     def of(self, user_row: int) -> slice:
         return slice(self.starts[user_row], self.starts[user_row] + self.lengths[user_row])
