@@ -198,7 +198,7 @@ def test_the_threads_of_a_large_site_change_no_result(trained_demo, monkeypatch)
             return found, finder.explain(QUESTION, found.experts[0].expert.user_id)
 
     monkeypatch.setattr("time.time", lambda: 2_000_000_000)
-    monkeypatch.setattr("cgef_model.store.vectors._BLOCK_ROWS", 50)
+    monkeypatch.setattr("cgef_model.store.vectors.BLOCK_VALUES", 2_000)
     monkeypatch.setattr("cgef_model.ranking.full.scorer._PEOPLE_AT_ONCE", 16)
     alone = results()
     monkeypatch.setattr("cgef_model.parallel._WORTH_A_THREAD", 0)
