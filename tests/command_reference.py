@@ -13,7 +13,8 @@ INTRODUCTION = """\
 # Commands
 
 `cgef` alone opens [the app](tui.md), on the site given with `--site`; without a terminal it prints help.
-`cgef --version` prints the version, and every command takes `--help`.
+`cgef --version` prints the version, and every command takes `--help`. In the examples, ids, names, tags and dates
+stand for your own site's.
 
 Results go to stdout. Progress, warnings and errors go to stderr.
 
